@@ -1,0 +1,152 @@
+//! The result of rewriting, with its account of what changed.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::guard::Violation;
+use super::tokens::{Kind, tokenize};
+
+/// A rewritten item E. All offsets count the code points of the input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Rewrite {
+    /// The new text.
+    pub text: String,
+    /// In order and without overlap. Applied to the input, they give `text`.
+    pub edits: Vec<Edit>,
+    /// The passages that have no counterpart in `text`.
+    pub dropped: Vec<Dropped>,
+    /// What a reviewer should know.
+    pub flags: Vec<Flag>,
+}
+
+/// One replacement in the input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Edit {
+    /// The first code point replaced.
+    pub start: usize,
+    /// The code point after the last one replaced.
+    pub end: usize,
+    /// What stood there.
+    pub from: String,
+    /// What stands there now.
+    pub to: String,
+    /// Why.
+    pub kind: EditKind,
+}
+
+/// The purpose of an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EditKind {
+    /// A short form or a standard phrase replaces another wording.
+    Abbreviation,
+    /// A long form replaces a short one.
+    Expansion,
+    /// The runway moves before its equipment.
+    Order,
+    /// A reason is dropped.
+    Reason,
+    /// A reference to a publication is dropped.
+    Reference,
+    /// The final period is added.
+    Period,
+    /// Only spacing or punctuation differs.
+    Punctuation,
+    /// Words are added, dropped or replaced in a way that the tables don't explain.
+    Wording,
+}
+
+/// A passage of the input that was left out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Dropped {
+    /// Its first code point.
+    pub start: usize,
+    /// The code point after its last.
+    pub end: usize,
+    /// The passage.
+    pub text: String,
+    /// Every token in it that has a digit.
+    pub numbers: Vec<String>,
+}
+
+/// A note for the reviewer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "flag", rename_all = "snake_case")]
+pub enum Flag {
+    /// The text is not English, or not only, and is left alone.
+    NotEnglish,
+    /// No hypothesis passed the guard, so the text is the input.
+    Review {
+        /// What was wrong with the first hypothesis, if there was one.
+        violation: Option<Violation>,
+    },
+    /// The result has an edit of the kind [`EditKind::Wording`].
+    Reworded,
+}
+
+/// An edit in bytes.
+#[derive(Clone, Debug)]
+pub(super) struct Change {
+    pub span: Range<usize>,
+    pub text: String,
+    pub kind: EditKind,
+}
+
+/// Applies changes that are in order and don't overlap.
+pub(super) fn apply(input: &str, changes: &[Change]) -> String {
+    let mut text = String::with_capacity(input.len() + 1);
+    let mut copied = 0;
+    for change in changes {
+        text.push_str(&input[copied..change.span.start]);
+        text.push_str(&change.text);
+        copied = change.span.end;
+    }
+    text + &input[copied..]
+}
+
+impl Rewrite {
+    pub(super) fn unchanged(input: &str, flag: Flag) -> Self {
+        Self { text: input.to_owned(), edits: Vec::new(), dropped: Vec::new(), flags: vec![flag] }
+    }
+
+    /// `dropped` are byte ranges of `input`, in order.
+    pub(super) fn new(input: &str, changes: Vec<Change>, dropped: &[Range<usize>]) -> Self {
+        let text = apply(input, &changes);
+        let reworded = changes.iter().any(|change| change.kind == EditKind::Wording);
+        let mut offset = code_points(input);
+        let edits = (changes.into_iter())
+            .map(|Change { span, text, kind }| Edit {
+                start: offset(span.start),
+                end: offset(span.end),
+                from: input[span].to_owned(),
+                to: text,
+                kind,
+            })
+            .collect();
+        let mut offset = code_points(input);
+        let dropped = (dropped.iter())
+            .map(|span| {
+                let passage = &input[span.clone()];
+                let numbers = tokenize(passage).into_iter().filter(|t| t.kind == Kind::Number);
+                Dropped {
+                    start: offset(span.start),
+                    end: offset(span.end),
+                    text: passage.to_owned(),
+                    numbers: numbers.map(|token| token.text.to_owned()).collect(),
+                }
+            })
+            .collect();
+        Self { text, edits, dropped, flags: Vec::from_iter(reworded.then_some(Flag::Reworded)) }
+    }
+}
+
+/// Converts byte offsets that never decrease.
+fn code_points(text: &str) -> impl FnMut(usize) -> usize {
+    let (mut bytes, mut points) = (0, 0);
+    move |offset| {
+        points += text[bytes..offset].chars().count();
+        bytes = offset;
+        points
+    }
+}
