@@ -1,0 +1,176 @@
+//! Row-major matrices on the host, and the arithmetic that the kernels share.
+
+use ndarray::ArcArray2;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+/// A row-major matrix. Clones share their values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Matrix(pub(crate) ArcArray2<f32>);
+
+impl Matrix {
+    pub(crate) fn new(rows: usize, columns: usize, values: Vec<f32>) -> Self {
+        Self(ArcArray2::from_shape_vec((rows, columns), values).expect("one value a cell"))
+    }
+
+    pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
+        Self::new(rows, columns, vec![0.0; rows * columns])
+    }
+
+    pub(crate) fn zeros_like(&self) -> Self {
+        Self::zeros(self.height(), self.width())
+    }
+
+    pub fn height(&self) -> usize {
+        self.0.nrows()
+    }
+
+    pub fn width(&self) -> usize {
+        self.0.ncols()
+    }
+
+    pub fn values(&self) -> &[f32] {
+        self.0.as_slice().expect("row-major")
+    }
+
+    pub(crate) fn values_mut(&mut self) -> &mut [f32] {
+        self.0.as_slice_mut().expect("row-major")
+    }
+
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values()[row * self.width()..][..self.width()]
+    }
+
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, f32> {
+        self.values().chunks_exact(self.width())
+    }
+
+    pub(crate) fn rows_mut(&mut self) -> std::slice::ChunksExactMut<'_, f32> {
+        let width = self.width();
+        self.values_mut().chunks_exact_mut(width)
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        const TILE: usize = 16;
+        let (height, width, values) = (self.height(), self.width(), self.values());
+        let mut turned = vec![0.0; values.len()];
+        for top in (0..height).step_by(TILE) {
+            let bottom = height.min(top + TILE);
+            for (column, row) in turned.chunks_exact_mut(height).enumerate() {
+                for (cell, from) in row[top..bottom].iter_mut().zip(top..) {
+                    *cell = values[from * width + column];
+                }
+            }
+        }
+        Self::new(width, height, turned)
+    }
+
+    /// Adds `left * right`, with `left` transposed if `turn_left`.
+    pub(crate) fn add_product(&mut self, left: &Self, turn_left: bool, right: &Self) {
+        let (height, width, depth) = (self.height(), self.width(), right.height());
+        let (shape, row_stride, depth_stride) = match turn_left {
+            false => ((height, depth), depth, 1),
+            true => ((depth, height), 1, height),
+        };
+        assert_eq!((left.0.dim(), right.width()), (shape, width));
+        // gemm is column-major, so it computes the transposed product with the factors swapped.
+        // SAFETY: the shapes were checked, and each stride stays inside its row-major matrix.
+        unsafe {
+            gemm_f32::gemm::f32::get_gemm_fn()(
+                width,
+                height,
+                depth,
+                self.values_mut().as_mut_ptr(),
+                width as isize,
+                1,
+                true,
+                right.values().as_ptr(),
+                width as isize,
+                1,
+                left.values().as_ptr(),
+                row_stride as isize,
+                depth_stride as isize,
+                1.0,
+                1.0,
+                false,
+                false,
+                false,
+                gemm_common::Parallelism::None,
+            );
+        }
+    }
+}
+
+impl Serialize for Matrix {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.height(), self.width(), self.values()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Matrix {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (rows, columns, values) = Deserialize::deserialize(deserializer)?;
+        ArcArray2::from_shape_vec((rows, columns), values).map(Self).map_err(D::Error::custom)
+    }
+}
+
+/// Compiles a function for each width of vector instructions, to be chosen at run time.
+macro_rules! vectorized {
+    ($function:item) => {
+        #[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
+        $function
+    };
+}
+pub(crate) use vectorized;
+
+/// `e^x` to six digits, without branches or calls, so that loops over it are vectorized.
+#[inline(always)]
+pub(crate) fn exp(x: f32) -> f32 {
+    // Adding this rounds to an integer and leaves that integer in the low bits.
+    const ROUND: f32 = 1.5 * (1 << 23) as f32;
+    let x = x.clamp(-80.0, 80.0);
+    let shifted = x * std::f32::consts::LOG2_E + ROUND;
+    let r = x - (shifted - ROUND) * std::f32::consts::LN_2;
+    let series =
+        1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0)))));
+    series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
+}
+
+#[inline(always)]
+pub(crate) fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
+}
+
+#[inline(always)]
+pub(crate) fn tanh(x: f32) -> f32 {
+    2.0 * sigmoid(2.0 * x) - 1.0
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut lanes = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..16 {
+            lanes[lane] += a[lane] * b[lane];
+        }
+    }
+    let quarters: [f32; 4] =
+        std::array::from_fn(|i| (lanes[i] + lanes[i + 8]) + (lanes[i + 4] + lanes[i + 12]));
+    quarters.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
+
+/// `sum += factor * values`.
+#[inline(always)]
+pub(crate) fn add_scaled(sum: &mut [f32], factor: f32, values: &[f32]) {
+    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
+}
+
+/// Turns scores into probabilities, and returns the logarithm of the divisor.
+#[inline(always)]
+pub(crate) fn softmax(scores: &mut [f32]) -> f32 {
+    let top = scores.iter().copied().fold(f32::MIN, f32::max);
+    scores.iter_mut().for_each(|score| *score = exp(*score - top));
+    let total: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+    top + total.ln()
+}

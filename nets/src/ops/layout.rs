@@ -1,0 +1,116 @@
+//! Operations that only move values.
+
+use super::{Op, indices};
+use crate::graph::Graph;
+use crate::matrix::{Matrix, add_scaled};
+use burn_tensor::{Tensor, backend::Backend};
+use std::ops::Range;
+
+/// The rows with these numbers.
+#[derive(Debug)]
+pub(crate) struct Gather(pub Vec<usize>);
+
+impl Gather {
+    pub fn rows(rows: impl IntoIterator<Item = usize>) -> Self {
+        Self(rows.into_iter().collect())
+    }
+}
+
+impl Op<1> for Gather {
+    fn forward(&self, [table]: [&Matrix; 1]) -> (Matrix, Matrix) {
+        let mut values = Vec::with_capacity(self.0.len() * table.width());
+        self.0.iter().for_each(|&row| values.extend_from_slice(table.row(row)));
+        (Matrix::new(self.0.len(), table.width(), values), Matrix::default())
+    }
+
+    fn backward(&self, [table]: [&Matrix; 1], _: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+        let mut sums = table.zeros_like();
+        let values = sums.values_mut();
+        for (&row, gradient) in self.0.iter().zip(gradient.rows()) {
+            add_scaled(&mut values[row * table.width()..], 1.0, gradient);
+        }
+        [sums]
+    }
+
+    fn portable<B: Backend>(&self, [table]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
+        let rows = indices(self.0.iter().copied(), &table.device());
+        table.select(0, rows)
+    }
+}
+
+/// A range of columns.
+#[derive(Debug)]
+pub(crate) struct Columns(pub Range<usize>);
+
+impl Op<1> for Columns {
+    fn forward(&self, [x]: [&Matrix; 1]) -> (Matrix, Matrix) {
+        let mut values = Vec::with_capacity(x.height() * self.0.len());
+        x.rows().for_each(|row| values.extend_from_slice(&row[self.0.clone()]));
+        (Matrix::new(x.height(), self.0.len(), values), Matrix::default())
+    }
+
+    fn backward(&self, [x]: [&Matrix; 1], _: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+        let mut padded = x.zeros_like();
+        for (row, gradient) in padded.rows_mut().zip(gradient.rows()) {
+            row[self.0.clone()].copy_from_slice(gradient);
+        }
+        [padded]
+    }
+
+    fn portable<B: Backend>(&self, [x]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
+        x.narrow(1, self.0.start, self.0.len())
+    }
+}
+
+/// Two matrices side by side.
+#[derive(Debug)]
+pub(crate) struct Beside;
+
+impl Op<2> for Beside {
+    fn forward(&self, [left, right]: [&Matrix; 2]) -> (Matrix, Matrix) {
+        let width = left.width() + right.width();
+        let mut values = Vec::with_capacity(left.height() * width);
+        for (left, right) in left.rows().zip(right.rows()) {
+            values.extend_from_slice(left);
+            values.extend_from_slice(right);
+        }
+        (Matrix::new(left.height(), width, values), Matrix::default())
+    }
+
+    fn backward(&self, [left, _]: [&Matrix; 2], _: &Matrix, gradient: &Matrix) -> [Matrix; 2] {
+        [0..left.width(), left.width()..gradient.width()]
+            .map(|part| Columns(part).forward([gradient]).0)
+    }
+
+    fn portable<B: Backend>(&self, parts: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
+        Tensor::cat(parts.into(), 1)
+    }
+}
+
+/// One matrix above another.
+#[derive(Debug)]
+pub(super) struct Above;
+
+impl Op<2> for Above {
+    fn forward(&self, [top, bottom]: [&Matrix; 2]) -> (Matrix, Matrix) {
+        let values = [top.values(), bottom.values()].concat();
+        (Matrix::new(top.height() + bottom.height(), top.width(), values), Matrix::default())
+    }
+
+    fn backward(&self, [top, _]: [&Matrix; 2], _: &Matrix, gradient: &Matrix) -> [Matrix; 2] {
+        [0..top.height(), top.height()..gradient.height()]
+            .map(|part| Gather::rows(part).forward([gradient]).0)
+    }
+
+    fn portable<B: Backend>(&self, parts: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
+        Tensor::cat(parts.into(), 0)
+    }
+}
+
+/// The rows of all `parts`, of which there is at least one.
+pub(crate) fn stack<G: Graph>(graph: &G, parts: &[G::Tensor]) -> G::Tensor {
+    match parts.split_at(parts.len() / 2) {
+        ([], only) => only[0].clone(),
+        (top, bottom) => graph.apply(Above, [&stack(graph, top), &stack(graph, bottom)]),
+    }
+}

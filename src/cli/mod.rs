@@ -1,0 +1,87 @@
+//! The command line: a file for each command, each a thin shell over the library.
+
+mod evaluate;
+mod explain;
+mod export;
+mod inspect;
+mod normalize;
+mod progress;
+mod shared;
+mod split;
+mod train;
+
+use crate::{Error, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+/// Rewrites non-standard text into its standard form.
+#[derive(Parser)]
+#[command(
+    name = "normwerk",
+    version,
+    after_help = "Example:\n  echo 'hüt hani kei ziit' | normwerk normalize"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Normalize(normalize::Arguments),
+    Train(train::Arguments),
+    Evaluate(evaluate::Arguments),
+    Split(split::Arguments),
+    Inspect(inspect::Arguments),
+    Explain(explain::Arguments),
+    Export(export::Arguments),
+    /// Print a shell's completions
+    #[command(
+        after_help = "Example:\n  normwerk completions bash > ~/.local/share/bash-completion/completions/normwerk"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+fn run(Cli { command, threads }: Cli) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
+    pool.build_global().map_err(|error| {
+        Error::Unsupported(format!("the threads could not be started: {error}"))
+    })?;
+    match command {
+        Command::Normalize(arguments) => arguments.run(),
+        Command::Train(arguments) => arguments.run(),
+        Command::Evaluate(arguments) => arguments.run(),
+        Command::Split(arguments) => arguments.run(),
+        Command::Inspect(arguments) => arguments.run(),
+        Command::Explain(arguments) => arguments.run(),
+        Command::Export(arguments) => arguments.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "normwerk", &mut script);
+            shared::print(String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+/// Tells the user something on standard error, which may be closed.
+fn tell(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{message}");
+}
+
+/// Runs the program.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            tell(format_args!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}

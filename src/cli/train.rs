@@ -1,0 +1,85 @@
+//! `normwerk train`
+
+use super::shared::{Reading, keep_inputs};
+use crate::files::check_writable;
+use crate::{Config, Device, Result, Trainer};
+use std::path::PathBuf;
+
+/// Train a model on a corpus
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  normwerk train train.tsv --dev dev.tsv -o my.model
+  normwerk train chat.tsv sms.tsv --config fast --wordlist words.txt -o my.model
+
+After an interruption, the same command goes on from the networks' last epoch.")]
+pub struct Arguments {
+    /// Files with gold forms. The dev set decides how much each counts
+    #[arg(value_name = "CORPUS", required = true)]
+    corpora: Vec<PathBuf>,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// The corpus to tune on [default: a tenth of the training data, which is learned afterwards]
+    #[arg(long, value_name = "FILE")]
+    dev: Option<PathBuf>,
+    /// A preset (default, fast, lusetti2018) or a TOML file
+    #[arg(long, value_name = "PRESET|FILE", default_value = "default")]
+    config: PathBuf,
+    /// Plain text in the standard language; may be repeated
+    #[arg(long, value_name = "FILE")]
+    target_text: Vec<PathBuf>,
+    /// Standard words, one a line; may be repeated
+    #[arg(long, value_name = "FILE")]
+    wordlist: Vec<PathBuf>,
+    /// A language model in ARPA format, gzipped or not; may be repeated
+    #[arg(long, value_name = "FILE")]
+    lm: Vec<PathBuf>,
+    /// The seed of all that is random
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Keep the networks' checkpoints here, for later trainings that need the same networks
+    /// [default: MODEL.checkpoints, removed at the end]
+    #[arg(long, value_name = "DIR")]
+    checkpoints: Option<PathBuf>,
+    /// Where the networks are trained
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    device: Device,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let inputs =
+            [&self.corpora, &self.target_text, &self.wordlist, &self.lm].into_iter().flatten();
+        keep_inputs(&self.output, inputs.chain(&self.dev).chain([&self.config]))?;
+        let checkpoints = self
+            .checkpoints
+            .clone()
+            .unwrap_or_else(|| self.output.with_added_extension("checkpoints"));
+        let mut trainer = Trainer::new(Config::open(&self.config)?)
+            .seed(self.seed)
+            .device(self.device)
+            .checkpoints(&checkpoints);
+        let corpora = self
+            .corpora
+            .iter()
+            .map(|path| self.reading.corpus(path))
+            .collect::<Result<Vec<_>>>()?;
+        if let Some(dev) = &self.dev {
+            trainer = trainer.dev(self.reading.corpus(dev)?);
+        }
+        trainer = self.target_text.iter().fold(trainer, Trainer::target_text);
+        trainer = self.wordlist.iter().fold(trainer, Trainer::wordlist);
+        trainer = self.lm.iter().fold(trainer, Trainer::lm);
+        trainer.resources.encoding = self.reading.options().encoding;
+        check_writable(&self.output)?;
+
+        trainer.on_progress(super::progress::reporter()).train(&corpora)?.save(&self.output)?;
+        if self.checkpoints.is_none() {
+            crate::neural::remove_checkpoints(&checkpoints);
+        }
+        super::tell(format_args!("wrote {}", self.output.display()));
+        Ok(())
+    }
+}

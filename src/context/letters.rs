@@ -1,0 +1,60 @@
+//! How much a word looks like the sources of the corpus.
+
+use super::{Proposals, Token};
+use crate::lexicon::Lexicon;
+use crate::text::LONGEST_WORD;
+use normwerk_lm::{END, Estimator, Model, UNKNOWN, WordId};
+use serde::{Deserialize, Serialize};
+
+/// Fewer words don't tell their language.
+const SHORTEST_MESSAGE: usize = 3;
+
+/// Character models of the distinct sources, with and without history.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Letters([Model; 2]);
+
+fn id(model: &Model, character: char) -> WordId {
+    model.id(character.encode_utf8(&mut [0; 4]))
+}
+
+impl Letters {
+    pub fn train(lexicon: &Lexicon) -> Self {
+        let entries = lexicon.entries();
+        Self([4, 1].map(|order| {
+            let mut estimator = Estimator::default();
+            for (key, _) in
+                entries.iter().filter(|entry| entry.0.chars().nth(LONGEST_WORD).is_none())
+            {
+                estimator.add(key.split_inclusive(|_| true), 1);
+            }
+            estimator.estimate(order)
+        }))
+    }
+
+    pub fn knows(&self, character: char) -> bool {
+        id(&self.0[1], character) != UNKNOWN
+    }
+
+    /// The base-10 logarithm of how much more probable a word is as a source than as random letters.
+    pub fn odds(&self, key: &str) -> f32 {
+        let [own, random] = self.0.each_ref().map(|model| {
+            model.score_all(model.start(), key.chars().map(|c| id(model, c)).chain([END])).0
+        });
+        own - random - 2.0 * key.chars().filter(|&c| !self.knows(c)).count() as f32
+    }
+}
+
+/// The evidence that a message is in the language of the corpus. No single word decides.
+pub fn familiarity(tokens: &[Token], proposals: &[&Proposals]) -> f32 {
+    let words = || tokens.iter().zip(proposals).filter(|(token, _)| !token.copied);
+    if words().count() < SHORTEST_MESSAGE {
+        return 0.0;
+    }
+    let evidence = |(token, own): (&Token, &&Proposals)| match own.seen > 0.0 {
+        // Short words are known by chance.
+        true => (0.4 * (token.key.chars().count() as f32 - 2.0) + 0.1 * own.seen.ln_1p())
+            .clamp(0.0, 2.0),
+        false => (own.odds - 1.0).clamp(-2.0, 1.0),
+    };
+    words().map(evidence).sum()
+}

@@ -1,0 +1,352 @@
+//! A learned choice among options: a softmax over the sum of a fixed offset, a small network over
+//! measurements, and weights for hashed facts.
+
+use crate::knob;
+use crate::text::mix;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use std::ops::Range;
+
+#[derive(Clone, Debug)]
+struct Entry {
+    offset: f32,
+    traits: Range<usize>,
+    facts: Range<usize>,
+}
+
+/// One decision. All its options have the same number of measurements.
+#[derive(Clone, Debug, Default)]
+pub struct Choice {
+    /// Hashed facts about the surroundings. Each is weighed together with each trait of an option.
+    pub context: Vec<u64>,
+    entries: Vec<Entry>,
+    measures: Vec<f32>,
+    hashes: Vec<u64>,
+}
+
+impl Choice {
+    pub fn clear(&mut self) {
+        self.context.clear();
+        self.entries.clear();
+        self.measures.clear();
+        self.hashes.clear();
+    }
+
+    /// Adds an option. Its `facts` are weighed alone.
+    pub fn push(&mut self, offset: f32, measures: &[f32], traits: &[u64], facts: &[u64]) {
+        let (start, middle) = (self.hashes.len(), self.hashes.len() + traits.len());
+        self.hashes.extend(traits.iter().chain(facts));
+        self.measures.extend(measures);
+        self.entries.push(Entry {
+            offset,
+            traits: start..middle,
+            facts: middle..self.hashes.len(),
+        });
+    }
+
+    pub fn options(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn measures(&self, option: usize) -> &[f32] {
+        let width = self.measures.len() / self.entries.len();
+        &self.measures[option * width..][..width]
+    }
+
+    /// The places in a table of `size`, a power of two, that an option's weights have.
+    #[inline]
+    fn places(&self, option: usize, size: usize, mut visit: impl FnMut(usize)) {
+        let Entry { traits, facts, .. } = &self.entries[option];
+        self.hashes[facts.clone()].iter().for_each(|&fact| visit(fact as usize & (size - 1)));
+        for &own in &self.hashes[traits.clone()] {
+            self.context.iter().for_each(|&fact| visit(mix(own, fact) as usize & (size - 1)));
+        }
+    }
+}
+
+/// A choice with how often each option was right.
+pub struct Lesson {
+    pub choice: Choice,
+    pub right: Vec<f32>,
+}
+
+impl Lesson {
+    pub fn new(choice: Choice, right: usize, weight: f32) -> Self {
+        Self {
+            right: (0..choice.options())
+                .map(|option| if option == right { weight } else { 0.0 })
+                .collect(),
+            choice,
+        }
+    }
+}
+
+/// How a ranker is trained.
+#[derive(Clone, Copy)]
+pub struct Recipe {
+    /// The width of the hidden layer; 0 makes the ranker linear.
+    pub hidden: usize,
+    pub epochs: usize,
+    /// The learning rates of the network and of the hashed weights.
+    pub rates: [f32; 2],
+    /// The share of the context that is hidden at each showing.
+    pub dropout: f32,
+    pub seed: u64,
+}
+
+/// Hashed weights, stored as multiples of [`Table::STEP`] in a byte each.
+#[derive(Clone, Debug)]
+struct Table(Vec<f32>);
+
+impl Table {
+    const STEP: f32 = 1.0 / 64.0;
+
+    fn steps(&self) -> impl Iterator<Item = i8> {
+        self.0.iter().map(|weight| (weight / Self::STEP).round() as i8)
+    }
+
+    fn from_steps(steps: impl Iterator<Item = i8>) -> Self {
+        Self(steps.map(|steps| f32::from(steps) * Self::STEP).collect())
+    }
+}
+
+impl Serialize for Table {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.steps())
+    }
+}
+
+impl<'de> Deserialize<'de> for Table {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let steps = Vec::<i8>::deserialize(deserializer)?;
+        steps
+            .len()
+            .is_power_of_two()
+            .then(|| Self::from_steps(steps.into_iter()))
+            .ok_or_else(|| D::Error::custom("a table of odd size"))
+    }
+}
+
+/// Without training, it goes by the offsets alone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ranker {
+    /// The mean of each measurement and the inverse of its spread.
+    scales: Vec<(f32, f32)>,
+    /// A row for each measurement and one for the bias, with a weight for each hidden unit and one
+    /// for the direct path. The last row holds the output weights of the hidden units.
+    network: Vec<f32>,
+    table: Table,
+}
+
+impl Default for Ranker {
+    fn default() -> Self {
+        Self { scales: Vec::new(), network: vec![0.0; 2], table: Table(vec![0.0]) }
+    }
+}
+
+/// Turns scores into log-probabilities.
+pub fn normalize(scores: &mut [f32]) {
+    let top = scores.iter().copied().fold(f32::MIN, f32::max);
+    let total = top + scores.iter().map(|score| (score - top).exp()).sum::<f32>().ln();
+    scores.iter_mut().for_each(|score| *score -= total);
+}
+
+const MAX_WIDTH: usize = 65;
+
+impl Ranker {
+    fn width(&self) -> usize {
+        self.network.len() / (self.scales.len() + 2)
+    }
+
+    fn inputs(&self, measures: &[f32]) -> impl Iterator<Item = f32> {
+        self.scales
+            .iter()
+            .zip(measures)
+            .map(|((mean, scale), value)| ((value - mean) * scale).clamp(-6.0, 6.0))
+            .chain([1.0])
+    }
+
+    /// Leaves the hidden layer's values, and last the direct path's, in `layer`.
+    fn score(&self, choice: &Choice, option: usize, layer: &mut [f32]) -> f32 {
+        layer.fill(0.0);
+        for (input, row) in
+            self.inputs(choice.measures(option)).zip(self.network.chunks_exact(layer.len()))
+        {
+            layer.iter_mut().zip(row).for_each(|(sum, weight)| *sum += input * weight);
+        }
+        let outputs = &self.network[self.network.len() - layer.len()..];
+        let (direct, hidden) = layer.split_last().expect("the direct path");
+        let mut score = choice.entries[option].offset
+            + direct
+            + hidden
+                .iter()
+                .zip(outputs)
+                .map(|(value, weight)| value.max(0.0) * weight)
+                .sum::<f32>();
+        choice.places(option, self.table.0.len(), |place| score += self.table.0[place]);
+        score
+    }
+
+    /// The log-probability of each option.
+    pub fn rank(&self, choice: &Choice) -> Vec<f32> {
+        let layer = &mut [0.0; MAX_WIDTH][..self.width().clamp(1, MAX_WIDTH)];
+        let mut scores: Vec<f32> =
+            (0..choice.options()).map(|option| self.score(choice, option, layer)).collect();
+        normalize(&mut scores);
+        scores
+    }
+
+    fn untrained(lessons: &[&Lesson], recipe: Recipe, random: &mut ChaCha8Rng) -> Self {
+        let rows = || {
+            lessons.iter().flat_map(|lesson| {
+                (0..lesson.choice.options()).map(|option| lesson.choice.measures(option))
+            })
+        };
+        let (count, measures) = (rows().count() as f64, lessons[0].choice.measures(0).len());
+        let mut sums = vec![(0.0, 0.0); measures];
+        rows().for_each(|row| {
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, &x)| *sum = (sum.0 + f64::from(x), sum.1 + f64::from(x * x)))
+        });
+        let scale = |(sum, squares): (f64, f64)| {
+            (
+                (sum / count) as f32,
+                ((squares / count - (sum / count).powi(2)).max(0.0) as f32 + 0.1).sqrt().recip(),
+            )
+        };
+        let width = recipe.hidden + 1;
+        let weight = |at: usize| {
+            let is_hidden = at % width < recipe.hidden && at / width <= measures;
+            if is_hidden { random.random_range(-1.0..1.0) / (measures as f32).sqrt() } else { 0.0 }
+        };
+        let hashes: usize = lessons
+            .iter()
+            .map(|lesson| lesson.choice.hashes.len() * lesson.choice.context.len().max(1))
+            .sum();
+        Self {
+            scales: sums.into_iter().map(scale).collect(),
+            network: (0..(measures + 2) * width).map(weight).collect(),
+            table: Table(vec![0.0; hashes.next_power_of_two().min(1 << 20)]),
+        }
+    }
+
+    /// Minimizes the cross-entropy with AdaGrad.
+    pub fn train(lessons: &[&Lesson], recipe: Recipe) -> Self {
+        let mut lessons: Vec<&Lesson> =
+            lessons.iter().copied().filter(|lesson| lesson.choice.options() > 1).collect();
+        if lessons.is_empty() {
+            return Self::default();
+        }
+        let mut random = ChaCha8Rng::seed_from_u64(recipe.seed);
+        let mut ranker = Self::untrained(&lessons, recipe, &mut random);
+        let (width, size) = (ranker.width(), ranker.table.0.len());
+        let (mut gradient, mut layers, mut choice) =
+            (vec![0.0; ranker.network.len()], Vec::new(), Choice::default());
+        // Starting above zero keeps a fact that is seen once from getting a whole step.
+        let (mut network_squares, mut table_squares) =
+            (vec![1.0f32; gradient.len()], vec![knob("SQ", 0.5); size]);
+        let decay = knob("WD", 0.0);
+        for epoch in 0..recipe.epochs {
+            lessons.shuffle(&mut random);
+            let [network_rate, table_rate] = recipe
+                .rates
+                .map(|rate| rate * (2.0 * (1.0 - epoch as f32 / recipe.epochs as f32)).min(1.0));
+            for batch in lessons.chunks(8) {
+                for lesson in batch {
+                    choice.clone_from(&lesson.choice);
+                    choice.context.retain(|_| random.random::<f32>() >= recipe.dropout);
+                    layers.resize(choice.options() * width, 0.0);
+                    let scores = layers
+                        .chunks_exact_mut(width)
+                        .enumerate()
+                        .map(|(option, layer)| ranker.score(&choice, option, layer));
+                    let mut scores: Vec<f32> = scores.collect();
+                    normalize(&mut scores);
+                    let weight: f32 = lesson.right.iter().sum();
+                    for (option, layer) in layers.chunks_exact_mut(width).enumerate() {
+                        let error = weight * scores[option].exp() - lesson.right[option];
+                        if error.abs() < 2e-3 {
+                            continue;
+                        }
+                        ranker.add_gradient(choice.measures(option), error, layer, &mut gradient);
+                        choice.places(option, size, |place| {
+                            table_squares[place] += error * error;
+                            ranker.table.0[place] -=
+                                table_rate * error / table_squares[place].sqrt();
+                        });
+                    }
+                }
+                for ((weight, gradient), squares) in
+                    ranker.network.iter_mut().zip(&mut gradient).zip(&mut network_squares)
+                {
+                    *gradient += decay * *weight;
+                    *squares += *gradient * *gradient;
+                    *weight -= network_rate * std::mem::take(gradient) / squares.sqrt();
+                }
+            }
+        }
+        ranker.table = Table::from_steps(ranker.table.steps());
+        ranker
+    }
+
+    fn add_gradient(&self, measures: &[f32], error: f32, layer: &mut [f32], gradient: &mut [f32]) {
+        let last_row = self.network.len() - layer.len();
+        let (rows, of_outputs) = gradient.split_at_mut(last_row);
+        let (direct, hidden) = layer.split_last_mut().expect("the direct path");
+        *direct = error;
+        for ((value, of_output), output) in
+            hidden.iter_mut().zip(of_outputs).zip(&self.network[last_row..])
+        {
+            *of_output += error * value.max(0.0);
+            *value = if *value > 0.0 { error * output } else { 0.0 };
+        }
+        for (input, row) in self.inputs(measures).zip(rows.chunks_exact_mut(layer.len())) {
+            row.iter_mut()
+                .zip(&*layer)
+                .for_each(|(gradient, of_value)| *gradient += input * of_value);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RECIPE: Recipe =
+        Recipe { hidden: 8, epochs: 40, rates: [0.2, 0.2], dropout: 0.0, seed: 1 };
+
+    fn learn(choice: impl Fn(u64) -> Choice, right: impl Fn(u64) -> usize) -> Ranker {
+        let lessons: Vec<_> =
+            (0..200).map(|case| Lesson::new(choice(case), right(case), 1.0)).collect();
+        Ranker::train(&lessons.iter().collect::<Vec<_>>(), RECIPE)
+    }
+
+    #[test]
+    fn learns_what_no_linear_model_can() {
+        let choice = |case: u64| {
+            let mut choice = Choice::default();
+            [0.0, 1.0].into_iter().for_each(|own| {
+                choice.push(0.0, &[own, (case % 2) as f32, (case / 2 % 2) as f32], &[], &[])
+            });
+            choice
+        };
+        let right = |case: u64| ((case ^ (case / 2)) % 2) as usize;
+        let ranker = learn(choice, right);
+        assert!((0..4).all(|case| ranker.rank(&choice(case))[right(case)].exp() > 0.9));
+    }
+
+    #[test]
+    fn probabilities_are_the_frequencies_in_each_context() {
+        let choice = |case: u64| {
+            let mut choice = Choice { context: vec![case % 2], ..Choice::default() };
+            [1, 2].into_iter().for_each(|own| choice.push(0.0, &[], &[own], &[]));
+            choice
+        };
+        let ranker = learn(choice, |case| usize::from(case % 2 == 0 || case % 8 == 1));
+        assert!(ranker.rank(&choice(0))[1].exp() > 0.95);
+        assert!((ranker.rank(&choice(1))[1].exp() - 0.25).abs() < 0.05);
+    }
+}

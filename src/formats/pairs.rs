@@ -1,0 +1,116 @@
+//! A unit a line, `source<TAB>target`, and a blank line between segments.
+
+use super::{Line, Lines, Piece, Pieces, Purpose};
+use crate::Result;
+use crate::text::{Normalized, Segment, covers};
+use std::io::{self, Write};
+
+/// A file without blank lines is cut into segments of this many units, so that it streams.
+const LONGEST_SEGMENT: usize = 10_000;
+
+struct Reader<'a> {
+    lines: Lines<'a>,
+    purpose: Purpose,
+    /// The blank line that ended the last segment.
+    blank: Option<Line>,
+    /// The most tabs in a line so far.
+    tabs: usize,
+}
+
+pub fn read(lines: Lines, purpose: Purpose) -> Pieces {
+    let mut reader = Reader { lines, purpose, blank: None, tabs: 0 };
+    Box::new(std::iter::from_fn(move || reader.piece().transpose()))
+}
+
+impl Reader<'_> {
+    fn piece(&mut self) -> Result<Option<Piece>> {
+        let mut rows = Vec::new();
+        while self.blank.is_none() && rows.len() < LONGEST_SEGMENT {
+            match self.lines.next().transpose()? {
+                Some(line) if line.text.trim().is_empty() => self.blank = Some(line),
+                Some(line) => rows.push(line),
+                None => break,
+            }
+        }
+        let Some(first) = rows.first() else {
+            return Ok(self.blank.take().map(|line| Piece::Verbatim(line.text + line.ending)));
+        };
+        let mut units: Vec<(&str, Option<String>)> = Vec::new();
+        for row in &rows {
+            units.push(
+                self.unit(&row.text, &units)
+                    .map_err(|problem| self.lines.error(row.number, problem))?,
+            );
+        }
+        let segment = Segment::from_units(units, first.number);
+        let tabs = |row: &Line| row.text.matches('\t').count();
+        self.tabs = rows.iter().map(tabs).fold(self.tabs, usize::max);
+        let columns = self.tabs + 1;
+        let echo = move |result: &Normalized, output: &mut dyn Write| {
+            rows.iter().zip(&result.units).try_for_each(|(row, unit)| {
+                let padding = "\t".repeat(columns - tabs(row));
+                write!(output, "{}{padding}{}{}", row.text, unit.normalized, row.ending)
+            })
+        };
+        Ok(Some(Piece::Segment(segment, Box::new(echo))))
+    }
+
+    fn unit<'t>(
+        &self,
+        row: &'t str,
+        before: &[(&str, Option<String>)],
+    ) -> Result<(&'t str, Option<String>), String> {
+        let columns: Vec<&str> = row.split('\t').map(str::trim).collect();
+        let source = columns[0];
+        let filled =
+            columns.iter().rposition(|column| !column.is_empty()).map_or(0, |last| last + 1);
+        let target = match (self.purpose, columns.len()) {
+            _ if source.is_empty() => return Err("the first column, the source, is empty".into()),
+            (Purpose::Normalize, _) => return Ok((source, None)),
+            (_, 1) if continues(before, source) => "",
+            (_, 1) => return Err(
+                "no tab: expected the source, a tab and the target (none, if the unit is dropped)"
+                    .into(),
+            ),
+            (Purpose::Predicted, count) => columns[count - 1],
+            (Purpose::Gold, _) if filled > 2 => {
+                return Err(format!("{filled} columns: expected the source, a tab and the target"));
+            }
+            (Purpose::Gold, _) => columns[1],
+        };
+        Ok((source, Some(target.into())))
+    }
+}
+
+/// Whether the last target before a token without one stands for that token too.
+fn continues(before: &[(&str, Option<String>)], token: &str) -> bool {
+    let recent = &before[before.len().saturating_sub(32)..];
+    let head = recent.iter().rposition(|unit| unit.1.as_deref() != Some(""));
+    head.is_some_and(|head| {
+        let source: String = recent[head..].iter().map(|unit| unit.0).collect();
+        covers(&source, recent[head].1.as_deref().unwrap_or_default(), token)
+    })
+}
+
+fn write_rows<'a>(
+    rows: impl Iterator<Item = (&'a str, &'a str)>,
+    output: &mut dyn Write,
+) -> io::Result<()> {
+    let cell = |text: &str| text.replace(['\t', '\n', '\r'], " ");
+    for (source, target) in rows {
+        writeln!(output, "{}\t{}", cell(source), cell(target))?;
+    }
+    writeln!(output)
+}
+
+pub fn write(result: &Normalized, output: &mut dyn Write) -> io::Result<()> {
+    write_rows(
+        result.units.iter().map(|unit| (unit.source.as_str(), unit.normalized.as_str())),
+        output,
+    )
+}
+
+/// Writes a segment's units with their gold forms.
+pub fn write_gold(segment: &Segment, output: &mut dyn Write) -> io::Result<()> {
+    write_rows(segment.pairs(), output)
+}

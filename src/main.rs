@@ -1,0 +1,5 @@
+//! The `normwerk` command.
+
+fn main() -> std::process::ExitCode {
+    normwerk::cli::main()
+}

@@ -1,0 +1,5 @@
+//! Measures, as pure functions.
+
+mod edit_distance;
+
+pub use edit_distance::edit_distance;

@@ -1,0 +1,296 @@
+//! Beam search over stacks. Hypotheses compete only within a stack, and stacks are expanded in the
+//! order of their keys, so a [`Growth`] decides what is compared with what.
+
+use super::{END, Scorer, State, Symbol, dot};
+use crate::text::mix;
+use std::ops::Range;
+
+/// Names a stack. A successor's key is greater than its parent's.
+pub type Key = u32;
+
+/// One way to go on.
+#[derive(Clone, Copy)]
+pub struct Successor<'a> {
+    /// With [`END`] last if the hypothesis is complete.
+    pub symbols: &'a [Symbol],
+    /// The growth's own features for this step.
+    pub features: &'a [f32],
+    pub key: Key,
+}
+
+/// How hypotheses grow.
+pub trait Growth {
+    /// Offers the successors of the hypothesis in `frontier`.
+    fn grow(&mut self, frontier: &mut Frontier);
+}
+
+/// How much is searched.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Hypotheses in a stack.
+    pub beam: usize,
+    /// How far a hypothesis may be behind the best that has got as far.
+    pub margin: f32,
+    /// Distinct outputs to return.
+    pub outputs: usize,
+}
+
+/// A complete output.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hypothesis {
+    pub symbols: Vec<Symbol>,
+    pub features: Vec<f32>,
+    /// The weighted sum of the features.
+    pub score: f32,
+}
+
+const COMPLETE: Key = Key::MAX;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    score: f32,
+    node: usize,
+    /// Hashes of the symbols so far and of the scorers' states.
+    output: u64,
+    future: u64,
+}
+
+struct Stack {
+    key: Key,
+    entries: Vec<Entry>,
+    best: f32,
+    /// Nothing below this can stay.
+    floor: f32,
+}
+
+impl Stack {
+    /// Sorts, recombines and cuts. Of hypotheses with the same future, only as many are kept as
+    /// outputs are wanted, and of those with the same output, one.
+    fn prune(&mut self, limits: Limits) {
+        let size = if self.key == COMPLETE { limits.outputs } else { limits.beam };
+        self.entries.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.node.cmp(&b.node)));
+        let mut kept = 0;
+        for at in 0..self.entries.len() {
+            let (entry, better) = (self.entries[at], &self.entries[..kept]);
+            if kept == size || entry.score < self.floor {
+                break;
+            }
+            let rivals = better.iter().filter(|other| other.future == entry.future).count();
+            if rivals < limits.outputs && better.iter().all(|other| other.output != entry.output) {
+                self.entries[kept] = entry;
+                kept += 1;
+            }
+        }
+        self.entries.truncate(kept);
+        if kept == size {
+            self.floor = self.entries[kept - 1].score;
+        }
+    }
+}
+
+struct Node {
+    parent: usize,
+    symbols: Range<usize>,
+    length: usize,
+}
+
+/// Every hypothesis that entered a stack, in flat arrays.
+#[derive(Default)]
+struct Arena {
+    nodes: Vec<Node>,
+    symbols: Vec<Symbol>,
+    /// Those of each node's own step.
+    features: Vec<f32>,
+    states: Vec<State>,
+}
+
+/// A search that can be run many times without allocating again.
+pub struct Search<'a> {
+    scorers: Vec<Box<dyn Scorer + 'a>>,
+    /// For the growth's features, then each scorer's. A scorer's weights are never negative.
+    weights: &'a [f32],
+    limits: Limits,
+    arena: Arena,
+}
+
+/// A hypothesis that is being extended.
+pub struct Frontier<'s, 'a> {
+    search: &'s mut Search<'a>,
+    stacks: &'s mut Vec<Stack>,
+    parent: Entry,
+    pub input: usize,
+    pub key: Key,
+}
+
+impl Frontier<'_, '_> {
+    /// The number of symbols so far.
+    pub fn length(&self) -> usize {
+        self.search.arena.nodes[self.parent.node].length
+    }
+
+    /// The symbols that the scorers think best.
+    pub fn likely(&self, count: usize, symbols: &mut Vec<Symbol>) {
+        let Search { scorers, arena, .. } = &*self.search;
+        let states = &arena.states[self.parent.node * scorers.len()..];
+        scorers
+            .iter()
+            .zip(states)
+            .for_each(|(scorer, &state)| scorer.likely(state, count, symbols));
+    }
+
+    /// Scores a successor and stacks it if it is good enough. Returns false if its own features
+    /// already rule it out, as they will any worse successor with the same key.
+    #[inline]
+    pub fn offer(&mut self, Successor { symbols, features, key }: Successor) -> bool {
+        let Search { scorers, weights, limits, arena } = &mut *self.search;
+        let key = if symbols.last() == Some(&END) { COMPLETE } else { key };
+        let place =
+            self.stacks.binary_search_by(|stack| key.cmp(&stack.key)).unwrap_or_else(|place| {
+                self.stacks.insert(
+                    place,
+                    Stack { key, entries: Vec::new(), best: f32::MIN, floor: f32::MIN },
+                );
+                place
+            });
+        let stack = &mut self.stacks[place];
+        let mut score = self.parent.score + dot(features, weights);
+        if score < stack.floor {
+            return false;
+        }
+
+        let node = arena.nodes.len();
+        arena.features.resize((node + 1) * weights.len(), 0.0);
+        arena.states.resize((node + 1) * scorers.len(), 0);
+        let step = &mut arena.features[node * weights.len()..];
+        let (mut at, mut future, count) = (features.len(), 0, scorers.len());
+        for (index, scorer) in scorers.iter_mut().enumerate() {
+            let scores = &mut step[at..at + scorer.width()];
+            let state =
+                scorer.extend(arena.states[self.parent.node * count + index], symbols, scores);
+            score += dot(scores, &weights[at..]);
+            if score < stack.floor {
+                return true;
+            }
+            arena.states[node * count + index] = state;
+            (at, future) = (at + scores.len(), mix(future, state));
+        }
+        step[..features.len()].copy_from_slice(features);
+        let length = arena.nodes[self.parent.node].length + symbols.len();
+        arena.nodes.push(Node {
+            parent: self.parent.node,
+            symbols: arena.symbols.len()..arena.symbols.len() + symbols.len(),
+            length,
+        });
+        arena.symbols.extend_from_slice(symbols);
+
+        let output =
+            symbols.iter().fold(self.parent.output, |hash, &symbol| mix(hash, symbol.into()));
+        stack.entries.push(Entry { score, node, output, future });
+        stack.best = stack.best.max(score);
+        stack.floor = stack.floor.max(score - limits.margin);
+        if stack.entries.len() / 2 >= limits.beam.max(limits.outputs) {
+            stack.prune(*limits);
+        }
+        true
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(scorers: Vec<Box<dyn Scorer + 'a>>, weights: &'a [f32], limits: Limits) -> Self {
+        Self { scorers, weights, limits, arena: Arena::default() }
+    }
+
+    /// The best distinct outputs of each input, the best first. All inputs advance together, so
+    /// that scorers get large batches.
+    pub fn run(&mut self, growth: &mut impl Growth, inputs: usize) -> Vec<Vec<Hypothesis>> {
+        let arena = &mut self.arena;
+        arena.nodes.clear();
+        arena.symbols.clear();
+        arena.states.clear();
+        // Each input's stacks, the next one last.
+        let mut all: Vec<Vec<Stack>> = Vec::with_capacity(inputs);
+        for input in 0..inputs {
+            arena.nodes.push(Node { parent: input, symbols: 0..0, length: 0 });
+            arena.states.extend(self.scorers.iter_mut().map(|scorer| scorer.start(input)));
+            let entries = vec![Entry { score: 0.0, node: input, output: 0, future: 0 }];
+            all.push(vec![Stack { key: 0, entries, best: 0.0, floor: f32::MIN }]);
+        }
+        let mut open: Vec<(usize, Key, Entry)> = Vec::new();
+        loop {
+            open.clear();
+            for (input, stacks) in all.iter_mut().enumerate() {
+                let before = open.len();
+                while open.len() == before
+                    && let Some(mut stack) = stacks.pop_if(|stack| stack.key != COMPLETE)
+                {
+                    let ahead = stacks.iter().map(|later| later.best).fold(f32::MIN, f32::max);
+                    stack.floor = stack.floor.max(ahead - self.limits.margin);
+                    stack.prune(self.limits);
+                    open.extend(stack.entries.iter().map(|&entry| (input, stack.key, entry)));
+                }
+            }
+            if open.is_empty() {
+                break;
+            }
+            let count = self.scorers.len();
+            for (index, scorer) in self.scorers.iter_mut().enumerate() {
+                scorer.prepare(
+                    &mut open
+                        .iter()
+                        .map(|(_, _, entry)| self.arena.states[entry.node * count + index]),
+                );
+            }
+            for &(input, key, parent) in &open {
+                growth.grow(&mut Frontier {
+                    search: self,
+                    stacks: &mut all[input],
+                    parent,
+                    input,
+                    key,
+                });
+            }
+        }
+        let complete = |mut stack: Stack| {
+            stack.prune(self.limits);
+            stack.entries.iter().map(|entry| self.trace(entry)).collect()
+        };
+        all.into_iter().map(|mut stacks| stacks.pop().map_or_else(Vec::new, complete)).collect()
+    }
+
+    fn trace(&self, entry: &Entry) -> Hypothesis {
+        let Arena { nodes, symbols: all_symbols, features: all_features, .. } = &self.arena;
+        let (mut symbols, mut features) =
+            (vec![0; nodes[entry.node].length], vec![0.0; self.weights.len()]);
+        let mut at = entry.node;
+        while let Node { parent, symbols: step, length } = &nodes[at]
+            && *parent != at
+        {
+            symbols[length - step.len()..*length].copy_from_slice(&all_symbols[step.clone()]);
+            let step = &all_features[at * features.len()..];
+            features.iter_mut().zip(step).for_each(|(sum, value)| *sum += value);
+            at = *parent;
+        }
+        symbols.pop();
+        Hypothesis { symbols, features, score: entry.score }
+    }
+
+    /// The scores that the first scorer gives to outputs of the inputs of the last run.
+    pub fn force(&mut self, outputs: &[(usize, Vec<Symbol>)]) -> Vec<f32> {
+        let scorer = &mut self.scorers[0];
+        let mut states: Vec<State> = outputs.iter().map(|output| scorer.start(output.0)).collect();
+        let (mut totals, mut scores) = (vec![0.0; outputs.len()], vec![0.0; scorer.width()]);
+        for time in 0..outputs.iter().map(|output| output.1.len() + 1).max().unwrap_or(0) {
+            let running = || (0..outputs.len()).filter(|&at| time <= outputs[at].1.len());
+            scorer.prepare(&mut running().map(|at| states[at]));
+            for at in running() {
+                states[at] = scorer.extend(
+                    states[at],
+                    &[outputs[at].1.get(time).copied().unwrap_or(END)],
+                    &mut scores,
+                );
+                totals[at] += scores[0];
+            }
+        }
+        totals
+    }
+}

@@ -1,0 +1,233 @@
+//! Language models as scorers of characters. Scores are natural logarithms.
+
+use super::{END, SPACE, Scorer, State, Symbol};
+use crate::text::fold;
+use normwerk_lm::{self as lm, Model, WordId};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::f32::consts::LN_10;
+use std::sync::OnceLock;
+
+/// What a language model's symbols are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Word,
+    Character,
+}
+
+/// Letters that the training targets write otherwise, such as `ss` for `ß`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Orthography(pub Vec<(char, String)>);
+
+impl Orthography {
+    pub fn respell(&self, text: String) -> String {
+        self.0.iter().fold(text, |text, (letter, spelling)| {
+            if text.contains(*letter) { text.replace(*letter, spelling) } else { text }
+        })
+    }
+}
+
+/// A model's vocabulary as a trie over folded characters.
+#[derive(Debug)]
+struct Spellings {
+    /// Node 0 is the root. Each holds its word, and where its edges start; they end at the next's.
+    nodes: Vec<(WordId, u32)>,
+    /// Edge `i` leads to node `i + 1`.
+    edges: Vec<Symbol>,
+}
+
+impl Spellings {
+    fn new(model: &Model, orthography: &Orthography) -> Self {
+        let mut words: Vec<(String, WordId)> =
+            model.words().map(|(word, id)| (spelling(word, orthography), id)).collect();
+        // Of spellings that differ only in case, the most probable one stands for all.
+        let score = |id| model.score(Model::EMPTY, id).0;
+        words.sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| score(b.1).total_cmp(&score(a.1))).then(a.1.cmp(&b.1))
+        });
+        let mut trie = Self { nodes: Vec::new(), edges: Vec::new() };
+        let mut queue = std::collections::VecDeque::from([(&words[..], 0)]);
+        while let Some((words, depth)) = queue.pop_front() {
+            let next = |word: &(String, WordId)| word.0[depth..].chars().next();
+            let own = words.first().filter(|word| next(word).is_none());
+            trie.nodes.push((own.map_or(lm::UNKNOWN, |word| word.1), trie.edges.len() as u32));
+            for branch in words.chunk_by(|a, b| next(a) == next(b)) {
+                if let Some(character) = next(&branch[0]) {
+                    trie.edges.push(character.into());
+                    queue.push_back((branch, depth + character.len_utf8()));
+                }
+            }
+        }
+        trie.nodes.push((lm::UNKNOWN, trie.edges.len() as u32));
+        trie
+    }
+
+    #[inline]
+    fn follow(&self, node: u32, symbol: Symbol) -> Option<u32> {
+        let (first, end) = (self.nodes[node as usize].1, self.nodes[node as usize + 1].1);
+        let found = self.edges[first as usize..end as usize].binary_search(&symbol).ok()?;
+        Some(first + found as u32 + 1)
+    }
+
+    fn id(&self, mut symbols: impl Iterator<Item = Symbol>) -> WordId {
+        symbols
+            .try_fold(0, |node, symbol| self.follow(node, symbol))
+            .map_or(lm::UNKNOWN, |node| self.nodes[node as usize].0)
+    }
+}
+
+fn spelling(word: &str, orthography: &Orthography) -> String {
+    if word == " " { word.into() } else { orthography.respell(fold(word)) }
+}
+
+/// An n-gram model over the folded words or characters of targets.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Ngrams {
+    pub level: Level,
+    pub model: Model,
+    orthography: Orthography,
+    #[serde(skip)]
+    spellings: OnceLock<Spellings>,
+    #[serde(skip)]
+    characters: OnceLock<Characters>,
+}
+
+#[derive(Debug)]
+struct Characters {
+    /// The ids of the first code points, which most text stays within.
+    common: Vec<WordId>,
+    rare: FxHashMap<Symbol, WordId>,
+}
+
+impl Characters {
+    fn new(spellings: &Spellings) -> Self {
+        let firsts = &spellings.edges[..spellings.nodes[1].1 as usize];
+        let id = |symbol| spellings.id([symbol].into_iter());
+        let rare = firsts.iter().map(|&symbol| (symbol, id(symbol))).chain([(END, lm::END)]);
+        Self { common: (0..0x500).map(id).collect(), rare: rare.collect() }
+    }
+
+    #[inline]
+    fn id(&self, symbol: Symbol) -> WordId {
+        *self.common.get(symbol as usize).or_else(|| self.rare.get(&symbol)).unwrap_or(&lm::UNKNOWN)
+    }
+}
+
+impl Ngrams {
+    pub fn new(level: Level, model: Model, orthography: Orthography) -> Self {
+        Self { level, model, orthography, spellings: OnceLock::new(), characters: OnceLock::new() }
+    }
+
+    fn spellings(&self) -> &Spellings {
+        self.spellings.get_or_init(|| Spellings::new(&self.model, &self.orthography))
+    }
+
+    /// The id of a folded word.
+    pub fn id(&self, word: &str) -> WordId {
+        self.spellings().id(super::symbols(word))
+    }
+}
+
+/// A language model of either level and from any file.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum LanguageModel {
+    Ngrams(Ngrams),
+    /// A word model in one of KenLM's binary formats.
+    Kenlm(super::kenlm::Binary),
+}
+
+impl LanguageModel {
+    pub fn level(&self) -> Level {
+        self.ngrams().map_or(Level::Word, |ngrams| ngrams.level)
+    }
+
+    pub fn ngrams(&self) -> Option<&Ngrams> {
+        if let Self::Ngrams(ngrams) = self { Some(ngrams) } else { None }
+    }
+
+    /// A character model gives one score. A word model gives two: that of the words, and minus
+    /// the number of unknown ones. An `eager` one gives them as soon as a word can't be a known
+    /// one, and not only at its end.
+    pub fn scorer(&self, eager: bool) -> Box<dyn Scorer + '_> {
+        match self {
+            Self::Ngrams(ngrams) if ngrams.level == Level::Character => {
+                let characters =
+                    ngrams.characters.get_or_init(|| Characters::new(ngrams.spellings()));
+                Box::new(CharacterScorer { model: &ngrams.model, characters })
+            }
+            Self::Ngrams(ngrams) => {
+                Box::new(WordScorer { model: &ngrams.model, spellings: ngrams.spellings(), eager })
+            }
+            Self::Kenlm(binary) => binary.scorer(),
+        }
+    }
+}
+
+struct CharacterScorer<'a> {
+    model: &'a Model,
+    characters: &'a Characters,
+}
+
+impl Scorer for CharacterScorer<'_> {
+    fn start(&mut self, _: usize) -> State {
+        self.model.start().into()
+    }
+
+    fn extend(&mut self, state: State, symbols: &[Symbol], scores: &mut [f32]) -> State {
+        let (score, state) = self.model.score_all(
+            state as lm::State,
+            symbols.iter().map(|&symbol| self.characters.id(symbol)),
+        );
+        scores[0] = score * LN_10;
+        state.into()
+    }
+}
+
+/// Its state is the model's state above the node that the unfinished word has reached. A unit can
+/// stand anywhere in a sentence, so it starts without history and no sentence end is scored.
+struct WordScorer<'a> {
+    model: &'a Model,
+    spellings: &'a Spellings,
+    eager: bool,
+}
+
+/// The node of a word that has left the vocabulary.
+const LOST: u32 = u32::MAX;
+
+impl Scorer for WordScorer<'_> {
+    fn width(&self) -> usize {
+        2
+    }
+
+    fn start(&mut self, _: usize) -> State {
+        State::from(Model::EMPTY) << 32
+    }
+
+    fn extend(&mut self, state: State, symbols: &[Symbol], scores: &mut [f32]) -> State {
+        let (mut history, mut node) = ((state >> 32) as lm::State, state as u32);
+        scores.fill(0.0);
+        for &symbol in symbols {
+            let word = match (symbol, node) {
+                (SPACE | END, 0) => None,
+                (SPACE | END, LOST) => (!self.eager).then_some(lm::UNKNOWN),
+                (SPACE | END, _) => Some(self.spellings.nodes[node as usize].0),
+                (_, LOST) => None,
+                _ => {
+                    node = self.spellings.follow(node, symbol).unwrap_or(LOST);
+                    (node == LOST && self.eager).then_some(lm::UNKNOWN)
+                }
+            };
+            if let Some(word) = word {
+                let score;
+                (score, history) = self.model.score(history, word);
+                scores[0] += score * LN_10;
+                scores[1] -= f32::from(word == lm::UNKNOWN);
+            }
+            if matches!(symbol, SPACE | END) {
+                node = 0;
+            }
+        }
+        State::from(history) << 32 | State::from(node)
+    }
+}

@@ -1,0 +1,139 @@
+//! A tokenizer for chat, and the spans that are copied.
+
+use regex::Regex;
+use std::ops::Range;
+use std::sync::LazyLock;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// Tokens that hold letters or punctuation and still are no words. Each matches from the start.
+static SPECIAL: LazyLock<Regex> = LazyLock::new(|| {
+    // Any character that is not ASCII punctuation, a space or in the blocks of symbols and emoji.
+    let letter = r"[0-9A-Za-z_\u{c0}-\u{1fff}]";
+    let path = r#"[^\s<>"\u{2000}-\u{2bff}\u{1f000}-\u{1faff}]*[^\s<>".,;:!?)\]'»\u{2000}-\u{2bff}\u{1f000}-\u{1faff}]"#;
+    let domains = "com|org|net|edu|gov|info|io|ch|de|at|li|fr|it|si|uk|eu|ly|be|tv|me|co";
+    let patterns = [
+        format!(r"(?i-u:[a-z]{{2,8}}://|www\.){path}"),
+        format!(r"(?:{letter}|[.+-]){{1,64}}@(?:(?:{letter}|-)+\.)+[A-Za-z]{{2,}}"),
+        format!(r"(?:[0-9A-Za-z-]{{2,63}}\.){{1,4}}(?:{domains})(?:/{path}|(?-u:\b))"),
+        format!(r"[@#]{letter}+"),
+        // Emoji by name, and the marks that anonymize corpora.
+        r"(?:emojiQ[0-9A-Za-z]+|\[[A-Z][A-Za-z_0-9]{1,30}\]|</?[A-Za-z][A-Za-z_0-9]{0,30}>|&#?[a-z0-9]{2,8};|%[A-Z][A-Za-z]+)".into(),
+        r"(?:[:;=]['\-^]?(?:[()\[\]/\\|*]+|[DPpOoSsdxX3]+(?-u:\b))|[xX]D+(?-u:\b)|</?3+|[oO][._][oO](?-u:\b))".into(),
+        r"[0-9]+(?:[.,:'’/-][0-9]+)+".into(),
+    ];
+    Regex::new(&format!("^(?:{})", patterns.join("|"))).expect("a valid pattern")
+});
+
+/// Whether a grapheme can be part of a word. Keycaps and emoji made of letters can't.
+fn is_word_grapheme(grapheme: &str) -> bool {
+    let emoji = |c| matches!(c, '\u{fe0f}' | '\u{20e3}' | '\u{1f100}'..='\u{1f1ff}');
+    grapheme.starts_with(char::is_alphanumeric) && !grapheme.contains(emoji)
+}
+
+/// The length of the first token of a text that holds no space.
+fn first_token(text: &str) -> usize {
+    if let Some(special) = SPECIAL.find(text) {
+        return special.end();
+    }
+    let mut graphemes = text.grapheme_indices(true).peekable();
+    let (_, first) = graphemes.next().expect("the text is not empty");
+    if !is_word_grapheme(first) {
+        let repeats = first.len() == 1 && !"\"'()[]".contains(first);
+        return graphemes
+            .find(|(_, next)| !repeats || *next != first)
+            .map_or(text.len(), |(at, _)| at);
+    }
+    while let Some((at, grapheme)) = graphemes.next() {
+        let joins = ["'", "’", "`", "´", "-", "_", "\u{ad}"].contains(&grapheme)
+            && graphemes.peek().is_some_and(|(_, next)| is_word_grapheme(next));
+        if !(joins || is_word_grapheme(grapheme)) || text[at..].starts_with("emojiQ") {
+            return at;
+        }
+    }
+    text.len()
+}
+
+/// The tokens of a text. What stands between two spaces stays whole if it is `known`, so the
+/// training data decides about spellings such as `z.b.`.
+pub fn tokenize(text: &str, known: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
+    let mut tokens = Vec::new();
+    for chunk in text.split_whitespace() {
+        let mut start = chunk.as_ptr() as usize - text.as_ptr() as usize;
+        let end = start + chunk.len();
+        let whole = is_plain(chunk) || known(chunk);
+        while start < end {
+            let length = if whole { chunk.len() } else { first_token(&text[start..end]) };
+            tokens.push(start..start + length);
+            start += length;
+        }
+    }
+    tokens
+}
+
+/// Spares most words the patterns.
+fn is_plain(token: &str) -> bool {
+    let mut characters = token.chars();
+    characters.next().is_some_and(|c| c.is_lowercase() || c.is_ascii_uppercase())
+        && characters.all(|c| c < '\u{2000}' && c.is_lowercase())
+}
+
+/// Whether a unit is a link, an address, a mention, an emoji, a mark, a number or punctuation.
+pub fn is_protected(unit: &str) -> bool {
+    if is_plain(unit) {
+        return false;
+    }
+    let has_letter =
+        unit.graphemes(true).any(|g| is_word_grapheme(g) && !g.starts_with(char::is_numeric));
+    !has_letter || SPECIAL.find(unit).is_some_and(|special| special.end() == unit.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tokens(text: &str) -> Vec<&str> {
+        tokenize(text, |chunk| chunk == "z.b.").into_iter().map(|span| &text[span]).collect()
+    }
+
+    #[test]
+    fn splits_chat() {
+        for (text, expected) in [
+            ("hät's  gseh,  gäll?!", vec!["hät's", "gseh", ",", "gäll", "?", "!"]),
+            ("jo👨‍👩‍👧👍🏽🇨🇭1️⃣so...", vec!["jo", "👨‍👩‍👧", "👍🏽", "🇨🇭", "1️⃣", "so", "..."]),
+            ("(lueg https://x.ch/a?b=1).", vec!["(", "lueg", "https://x.ch/a?b=1", ")", "."]),
+            ("gn8:-) z.b. 12:30h", vec!["gn8", ":-)", "z.b.", "12:30", "h"]),
+            (
+                "so:das hu\u{308}temojiQredHeart",
+                vec!["so", ":", "das", "hu\u{308}t", "emojiQredHeart"],
+            ),
+            ("\u{200e}E-Mail a.b@c.ch", vec!["\u{200e}", "E-Mail", "a.b@c.ch"]),
+        ] {
+            assert_eq!(tokens(text), expected);
+        }
+    }
+
+    #[test]
+    fn protects_all_but_words() {
+        for unit in [
+            "www.x.ch",
+            "sbb.ch",
+            "@jürg",
+            "#tbt",
+            "emojiQpig",
+            "[LastName]",
+            "1'000.50",
+            "4",
+            "😀",
+            "ℹ️",
+            ":D",
+            "xD",
+            "<s>",
+            "?",
+        ] {
+            assert!(is_protected(unit), "{unit}");
+        }
+        for unit in ["hani", "HANI", "2morrow", "gn8", "d'schuel", "morge sport", "ſo"] {
+            assert!(!is_protected(unit), "{unit}");
+        }
+    }
+}
