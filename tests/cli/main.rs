@@ -1,0 +1,4 @@
+//! Tests that run the binary, as users do.
+
+mod normalize;
+mod support;
