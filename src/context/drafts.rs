@@ -13,6 +13,8 @@ use serde::Serialize;
 /// The most forms that the lexicon and the neighbours each propose.
 const KNOWN_FORMS: usize = 12;
 const NEIGHBOURS: usize = 6;
+/// A shorter word is one edit from too many others.
+const SHORTEST_MISSPELLING: usize = 4;
 /// A score that is further behind the best says no more.
 const FAR_BEHIND: f32 = -15.0;
 
@@ -75,6 +77,18 @@ fn difference<'a>(key: &'a str, form: &'a str) -> (&'a str, &'a str) {
         .map(|(a, _)| a.len_utf8())
         .sum();
     (&key[..key.len() - end], &form[..form.len() - end])
+}
+
+fn sorted(word: &str) -> Vec<u8> {
+    let mut bytes = word.as_bytes().to_vec();
+    bytes.sort_unstable();
+    bytes
+}
+
+/// Whether a word is its form with letters left out.
+fn abbreviates(key: &str, form: &str) -> bool {
+    let mut letters = form.chars();
+    key.chars().all(|letter| letters.any(|other| other == letter))
 }
 
 fn facts(key: &str, form: &str) -> Vec<u64> {
@@ -149,6 +163,26 @@ impl Drafter<'_> {
         (all, known)
     }
 
+    /// The most frequent known words that are one edit from a word, unless it is known itself.
+    fn corrections(&self, word: &str) -> Vec<String> {
+        let models = || {
+            self.proposer
+                .models
+                .iter()
+                .filter_map(|model| model.ngrams())
+                .filter(|ngrams| ngrams.level == Level::Word)
+        };
+        if word.chars().count() < SHORTEST_MISSPELLING
+            || models().any(|ngrams| ngrams.id(word) != normwerk_lm::UNKNOWN)
+        {
+            return Vec::new();
+        }
+        let mut close: Vec<(String, f32)> =
+            models().flat_map(|ngrams| ngrams.close_words(word)).collect();
+        close.sort_by(|a, b| b.1.total_cmp(&a.1));
+        close.into_iter().take(knob("NC", 5.0) as usize).map(|close| close.0).collect()
+    }
+
     /// `extra` has the networks' outputs.
     pub fn draft(&mut self, key: &str, extra: &[String]) -> Draft {
         let Proposer { knowledge, weights, settings, .. } = *self.proposer;
@@ -165,11 +199,17 @@ impl Drafter<'_> {
             Vec::new()
         };
 
+        let doubted = [Some(&squeezed[0]), decoded.first().filter(|&best| *best != squeezed[0])];
+        let doubted =
+            doubted.into_iter().flatten().filter(|_| rare && settings.uses(Part::Neighbours));
+        let corrections: Vec<String> = doubted.flat_map(|word| self.corrections(word)).collect();
+
         let mut forms: Vec<&str> =
             known.iter().take(KNOWN_FORMS).map(|form| form.text.as_str()).collect();
         let unseen: Vec<char> =
             key.chars().filter(|&c| c != ' ' && !knowledge.letters.knows(c)).collect();
-        let guesses = squeezed.iter().chain(&decoded).chain(extra).map(String::as_str);
+        let guesses =
+            squeezed.iter().chain(&decoded).chain(extra).chain(&corrections).map(String::as_str);
         for form in [key]
             .into_iter()
             .chain(guesses)
@@ -242,6 +282,16 @@ impl Drafter<'_> {
                 close.map_or(0.0, |close| 1.0 / (0.5 + close.distance)),
                 (knowledge.lexicon.sources_of(form) as f32).ln_1p(),
                 f32::from(vocabulary),
+                f32::from(corrections.iter().any(|close| close == form)),
+                f32::from(vocabulary && !own_known) / (1.0 + distance) * length.ln(),
+                f32::from(form != key && sorted(form) == sorted(key)),
+                f32::from(form.len() > key.len() && abbreviates(key, form)),
+                form.split(' ')
+                    .map(str::len)
+                    .min()
+                    .filter(|_| form.contains(' '))
+                    .map_or(0.0, |shortest| (shortest as f32).ln_1p()),
+                decoded.first().map_or(0.0, |best| (edit_distance(best, form) as f32).ln_1p()),
             ]);
             measures
                 .extend(phrases.unwrap_or_default()[..5].iter().map(|score| score / length.sqrt()));
@@ -255,7 +305,7 @@ impl Drafter<'_> {
             measures.extend(&of_unit);
             // Untrained, the lexicon's counts decide, and then CSMT, by a small margin over a copy.
             let guess = if form == key {
-                (0.5 * behind).max(-1.0)
+                (0.5 * behind).max(knob("CP", -3.0))
             } else {
                 0.5 * behind.min(0.0) - f32::from(!asked)
             };

@@ -155,16 +155,16 @@ impl Chooser {
     /// the probability of that case.
     pub fn recase(
         &self,
-        knowledge: &Knowledge,
+        proposer: &Proposer,
         tokens: &[Token],
         at: usize,
         unit: &Token,
         form: &str,
     ) -> (String, f32) {
         let Some(ranker) = &self.casing else {
-            return (knowledge.lexicon.recase(unit.source, &unit.key, form), 1.0);
+            return (proposer.knowledge.lexicon.recase(unit.source, &unit.key, form), 1.0);
         };
-        let (spellings, choice) = casing::choice(&knowledge.lexicon, tokens, at, unit, form);
+        let (spellings, choice) = casing::choice(proposer, tokens, at, unit, form, true);
         let options = spellings.into_iter().zip(ranker.rank(&choice)).rev();
         options
             .max_by(|a, b| a.1.total_cmp(&b.1))

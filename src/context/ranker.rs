@@ -88,6 +88,8 @@ impl Lesson {
 pub struct Recipe {
     /// The width of the hidden layer; 0 makes the ranker linear.
     pub hidden: usize,
+    /// The most hashed weights, a power of two.
+    pub weights: usize,
     pub epochs: usize,
     /// The learning rates of the network and of the hashed weights.
     pub rates: [f32; 2],
@@ -229,7 +231,7 @@ impl Ranker {
         Self {
             scales: sums.into_iter().map(scale).collect(),
             network: (0..(measures + 2) * width).map(weight).collect(),
-            table: Table(vec![0.0; hashes.next_power_of_two().min(1 << 20)]),
+            table: Table(vec![0.0; hashes.next_power_of_two().min(recipe.weights)]),
         }
     }
 
@@ -249,11 +251,16 @@ impl Ranker {
         let (mut network_squares, mut table_squares) =
             (vec![1.0f32; gradient.len()], vec![knob("SQ", 0.5); size]);
         let decay = knob("WD", 0.0);
-        for epoch in 0..recipe.epochs {
+        // A small corpus needs more epochs for as many updates.
+        let epochs = ((recipe.epochs as f32
+            * (knob("MS", 4000.0) / lessons.len() as f32).sqrt().clamp(1.0, 4.0))
+            as usize)
+            .max(1);
+        for epoch in 0..epochs {
             lessons.shuffle(&mut random);
             let [network_rate, table_rate] = recipe
                 .rates
-                .map(|rate| rate * (2.0 * (1.0 - epoch as f32 / recipe.epochs as f32)).min(1.0));
+                .map(|rate| rate * (2.0 * (1.0 - epoch as f32 / epochs as f32)).min(1.0));
             for batch in lessons.chunks(8) {
                 for lesson in batch {
                     choice.clone_from(&lesson.choice);
@@ -315,8 +322,14 @@ impl Ranker {
 mod tests {
     use super::*;
 
-    const RECIPE: Recipe =
-        Recipe { hidden: 8, epochs: 40, rates: [0.2, 0.2], dropout: 0.0, seed: 1 };
+    const RECIPE: Recipe = Recipe {
+        hidden: 8,
+        weights: 1 << 10,
+        epochs: 40,
+        rates: [0.2, 0.2],
+        dropout: 0.0,
+        seed: 1,
+    };
 
     fn learn(choice: impl Fn(u64) -> Choice, right: impl Fn(u64) -> usize) -> Ranker {
         let lessons: Vec<_> =

@@ -9,6 +9,7 @@ use super::{
     letters,
 };
 use crate::lexicon::Sentence;
+use crate::text::case::Shape;
 use crate::{knob, neural};
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -163,23 +164,34 @@ impl<'a> Fold<'a> {
         lessons
     }
 
+    /// Each sentence is also shown as if it had been typed without capitals, so that every
+    /// capitalized target teaches which words need one.
     fn casing_lessons(&self) -> Vec<Lesson> {
         let knowledge = self.proposer.knowledge;
         let mut lessons = Vec::new();
-        for example in &self.examples {
+        for Example { sentence, tokens, gold } in &self.examples {
+            let lowered: Vec<Token> =
+                tokens.iter().map(|token| Token { source: &token.key, ..token.clone() }).collect();
             for (at, (_, pair)) in
-                example.gold.iter().enumerate().filter_map(|(at, gold)| Some((at, (*gold)?)))
+                gold.iter().enumerate().filter_map(|(at, gold)| Some((at, (*gold)?)))
             {
-                let pair = &example.sentence.pairs[pair];
-                let unit = knowledge.token(&pair.source);
-                let (spellings, choice) =
-                    casing::choice(&knowledge.lexicon, &example.tokens, at, &unit, &pair.form);
-                let right = spellings
-                    .iter()
-                    .position(|spelling| *spelling == pair.target)
-                    .filter(|_| !unit.copied);
-                lessons
-                    .extend(right.map(|right| Lesson::new(choice, right, example.sentence.weight)));
+                let pair = &sentence.pairs[pair];
+                let mut learn = |tokens: &[Token], source: &str, typed: bool, weight: f32| {
+                    let unit = knowledge.token(source);
+                    let (spellings, choice) =
+                        casing::choice(&self.proposer, tokens, at, &unit, &pair.form, typed);
+                    let right = spellings
+                        .iter()
+                        .position(|spelling| *spelling == pair.target)
+                        .filter(|_| !unit.copied);
+                    lessons.extend(
+                        right.map(|right| Lesson::new(choice, right, weight * sentence.weight)),
+                    );
+                };
+                learn(tokens, &pair.source, true, 1.0);
+                if casing::opening(tokens, at) == 0 && Shape::of(&pair.target) != Shape::Upper {
+                    learn(&lowered, &pair.key, false, knob("KA", 0.5));
+                }
             }
         }
         lessons
@@ -212,7 +224,14 @@ fn foreign_limit(mut sentences: Vec<(f32, usize)>) -> f32 {
 
 impl Course<'_> {
     fn recipe(&self, hidden: f32, epochs: f32, rates: [f32; 2], dropout: f32) -> Recipe {
-        Recipe { hidden: hidden as usize, epochs: epochs as usize, rates, dropout, seed: self.seed }
+        Recipe {
+            weights: 1 << 18,
+            hidden: hidden as usize,
+            epochs: epochs as usize,
+            rates,
+            dropout,
+            seed: self.seed,
+        }
     }
 
     pub fn run(&self) -> Chooser {
@@ -291,6 +310,7 @@ impl Course<'_> {
             [knob("CR", 0.03), knob("CT", 0.06)],
             knob("CD", 0.3),
         );
+        let recipe = Recipe { weights: 1 << 20, ..recipe };
         let context_from = |folds: usize| {
             Ranker::train(&lessons[..folds].iter().flatten().collect::<Vec<_>>(), recipe)
         };
@@ -352,7 +372,7 @@ impl Course<'_> {
             let lessons: Vec<Lesson> = folds.iter().flat_map(Fold::casing_lessons).collect();
             Ranker::train(
                 &lessons.iter().collect::<Vec<_>>(),
-                self.recipe(0.0, knob("KE", 4.0), [0.0, knob("KT", 0.15)], knob("KD", 0.2)),
+                self.recipe(0.0, knob("KE", 4.0), [0.0, knob("KT", 0.1)], knob("KD", 0.2)),
             )
         })
     }

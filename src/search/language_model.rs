@@ -1,5 +1,7 @@
 //! Language models as scorers of characters. Scores are natural logarithms.
 
+mod close;
+
 use super::{END, SPACE, Scorer, State, Symbol};
 use crate::text::fold;
 use normwerk_lm::{self as lm, Model, WordId};

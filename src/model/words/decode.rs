@@ -244,7 +244,7 @@ impl Words {
             let unit = whole.as_ref().unwrap_or(&all.tokens[at]);
             let recase = |reading: &Reading| {
                 let (form, case) =
-                    self.chooser.recase(&self.knowledge, &all.tokens, at, unit, &reading.form);
+                    self.chooser.recase(proposer, &all.tokens, at, unit, &reading.form);
                 alternative(form, reading.probability * case)
             };
             if merged && all.given {

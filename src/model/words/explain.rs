@@ -37,10 +37,7 @@ impl Words {
             at = end;
             let unit = self.knowledge.token(&text[all.spans[first].start..all.spans[end - 1].end]);
             let form = |reading: Reading| ExplainedForm {
-                form: self
-                    .chooser
-                    .recase(&self.knowledge, &all.tokens, first, &unit, &reading.form)
-                    .0,
+                form: self.chooser.recase(&proposer, &all.tokens, first, &unit, &reading.form).0,
                 probability: reading.probability,
                 without_context: reading.prior,
                 evidence: reading.evidence,
