@@ -166,21 +166,40 @@ impl Table {
     }
 }
 
+/// The map, the number of each source's phrases, each phrase's length and scores, and all targets.
+type Flat = (Vec<u8>, Vec<u32>, Vec<(u32, [u16; 4])>, String);
+
+/// The stretches of these lengths, one after another, if they fill `total`.
+fn stretches(lengths: impl Iterator<Item = u32>, total: usize) -> Option<Vec<u32>> {
+    let mut bounds = vec![0u32];
+    for length in lengths {
+        bounds.push(bounds[bounds.len() - 1].checked_add(length)?);
+    }
+    (bounds[bounds.len() - 1] as usize == total).then_some(bounds)
+}
+
 impl Serialize for Table {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let stored = |phrase: &Phrase| (self.target(phrase).iter().collect(), phrase.steps);
-        let groups = (0..self.sources.len() as u64)
-            .map(|source| self.group(source).iter().map(stored).collect());
-        (self.sources.as_bytes(), groups.collect::<Vec<Vec<Stored>>>()).serialize(serializer)
+        let flat: Flat = (
+            self.sources.to_vec(),
+            self.bounds.windows(2).map(|bounds| bounds[1] - bounds[0]).collect(),
+            self.phrases.iter().map(|phrase| (phrase.target.len() as u32, phrase.steps)).collect(),
+            self.characters.iter().collect(),
+        );
+        flat.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Table {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (bytes, groups) = <(Vec<u8>, Vec<Vec<Stored>>)>::deserialize(deserializer)?;
-        let sources =
-            Fst::new(bytes).and_then(|fst| fst.verify().map(|()| fst)).map_err(D::Error::custom)?;
-        Ok(Self::assemble(sources, groups.iter().map(|group| group.iter())))
+        let (bytes, counts, phrases, characters) = Flat::deserialize(deserializer)?;
+        let sources = Fst::new(bytes).and_then(|fst| fst.verify().map(|()| fst)).map_err(D::Error::custom)?;
+        let characters: Vec<char> = characters.chars().collect();
+        let bounds = stretches(counts.into_iter(), phrases.len());
+        let targets = stretches(phrases.iter().map(|phrase| phrase.0), characters.len());
+        let (bounds, targets) = bounds.zip(targets).ok_or_else(|| D::Error::custom("phrases that don't add up"))?;
+        let phrases = phrases.iter().zip(targets.windows(2)).map(|(&(_, steps), target)| Phrase { target: target[0]..target[1], steps });
+        Ok(Self { sources, bounds, phrases: phrases.collect(), characters })
     }
 }
 

@@ -54,7 +54,9 @@ pub struct Settings {
     pub beam: usize,
     /// The most candidates of a unit that are looked at in context.
     pub candidates: usize,
-    pub without: Vec<Part>,
+    /// The context ranker has two to this power of hashed weights, and the others a quarter as many.
+ pub bits: usize,
+ pub without: Vec<Part>,
 }
 
 impl Settings {

@@ -212,10 +212,10 @@ impl<'a> Fold<'a> {
     }
 }
 
-/// The highest limit at which passing messages through loses at most one change in 5,000.
+/// The highest limit at which passing messages through loses at most one change in 2,000.
 fn foreign_limit(mut sentences: Vec<(f32, usize)>) -> f32 {
     sentences.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut allowed = sentences.iter().map(|sentence| sentence.1).sum::<usize>() / 5_000;
+    let mut allowed = sentences.iter().map(|sentence| sentence.1).sum::<usize>() / 2_000;
     let first_kept = sentences
         .iter()
         .find(|sentence| allowed.checked_sub(sentence.1).map(|left| allowed = left).is_none());
@@ -225,7 +225,7 @@ fn foreign_limit(mut sentences: Vec<(f32, usize)>) -> f32 {
 impl Course<'_> {
     fn recipe(&self, hidden: f32, epochs: f32, rates: [f32; 2], dropout: f32) -> Recipe {
         Recipe {
-            weights: 1 << 18,
+            weights: 1 << (self.settings.bits - 2),
             hidden: hidden as usize,
             epochs: epochs as usize,
             rates,
@@ -263,7 +263,7 @@ impl Course<'_> {
         let prior_recipe = self.recipe(
             knob("PH", 24.0),
             knob("PE", 6.0),
-            [knob("PR", 0.05), knob("PT", 0.1)],
+            [knob("PR", 0.05), knob("PT", 0.03)],
             0.0,
         );
         let prior_from = |chosen: &(dyn Fn(usize) -> bool + Sync)| {
@@ -310,7 +310,7 @@ impl Course<'_> {
             [knob("CR", 0.03), knob("CT", 0.06)],
             knob("CD", 0.3),
         );
-        let recipe = Recipe { weights: 1 << 20, ..recipe };
+        let recipe = Recipe { weights: 1 << self.settings.bits, ..recipe };
         let context_from = |folds: usize| {
             Ranker::train(&lessons[..folds].iter().flatten().collect::<Vec<_>>(), recipe)
         };

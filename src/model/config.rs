@@ -190,7 +190,8 @@ impl Config {
             ("neural.schedule.epochs", schedule.epochs, 1, 100_000),
             ("neural.schedule.patience", schedule.patience, 1, 100_000),
             ("full.folds", full.folds, 2, 50),
-            ("full.beam", full.beam, 1, 100),
+            ("full.bits", full.bits, 8, 26),
+("full.beam", full.beam, 1, 100),
             ("full.candidates", full.candidates, 1, 100),
         ];
         let orders = self.lm.iter().filter_map(|entry| Some(("lm.order", entry.order?, 1, 20)));
