@@ -16,6 +16,7 @@ const MARKS: [&str; 3] = ["<unk>", "<s>", "</s>"];
 const SPACE: &str = "<sp>";
 /// The score of a mark that the file does not list, as in KenLM.
 const MISSING: f32 = -100.0;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
 /// Why an ARPA file could not be read.
@@ -89,7 +90,7 @@ impl Listing {
             return Err(format!("expected a score, {length} words and at most a back-off weight"));
         }
         let number = |field: &str| match field.parse::<f32>() {
-            Ok(value) if value < f32::INFINITY => Ok(value.max(MISSING)),
+            Ok(value) if value < f32::INFINITY => Ok(value.clamp(MISSING, -MISSING)),
             _ => Err(format!("`{field}` is not a number")),
         };
         let mut at = 0;
@@ -103,7 +104,8 @@ impl Listing {
             at = self.node(level, at, word);
         }
         let node = &mut self.levels[length - 1][at as usize];
-        node.score = number(fields[0])?;
+        // Some tools round a probability of one to a little more.
+        node.score = number(fields[0])?.min(0.0);
         node.backoff = fields.get(length + 1).map_or(Ok(0.0), |field| number(field))?;
         Ok(())
     }
@@ -194,14 +196,17 @@ impl Parser {
 }
 
 impl Model {
-    /// Reads an ARPA file, packed with gzip if its name ends in `.gz`.
+    /// Reads an ARPA file, which may be packed with gzip.
     pub fn open_arpa(path: &Path) -> Result<Self, ArpaError> {
-        let file = File::open(path)?;
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-            Self::read_arpa(BufReader::new(MultiGzDecoder::new(file)))
-        } else {
-            Self::read_arpa(BufReader::new(file))
+        let mut file = BufReader::new(File::open(path)?);
+        if !file.fill_buf()?.starts_with(&GZIP_MAGIC) {
+            return Self::read_arpa(file);
         }
+        let mut text = BufReader::new(MultiGzDecoder::new(file));
+        let model = Self::read_arpa(&mut text)?;
+        // The checksum comes after the last line.
+        io::copy(&mut text, &mut io::sink())?;
+        Ok(model)
     }
 
     /// Reads ARPA text. A line may have up to 1 MiB.

@@ -4,6 +4,9 @@ use crate::vocabulary::{END, FIRST_WORD, START, UNKNOWN, Vocabulary, WordId};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use std::ops::Range;
 
+/// Far above any order that is of use.
+const MAX_ORDER: usize = 1 << 16;
+
 /// The part of a history that can still change a score. Equal states score every future alike.
 pub type State = u32;
 
@@ -181,6 +184,9 @@ impl<'de> Deserialize<'de> for Model {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (order, words, entries) =
             <(usize, Vec<String>, Vec<Entry>)>::deserialize(deserializer)?;
+        if !(1..=MAX_ORDER).contains(&order) {
+            return Err(D::Error::custom("n-grams of an impossible order"));
+        }
         let mut vocabulary = Vocabulary::default();
         for word in &words {
             vocabulary.insert(word);

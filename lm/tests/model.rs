@@ -92,3 +92,45 @@ fn a_broken_file_names_its_line() {
         assert_eq!(error.to_string(), message);
     }
 }
+
+#[test]
+fn gzip_is_known_by_its_content_and_its_checksum_is_checked() {
+    let mut packed = Vec::new();
+    estimate(&[vec!["a", "b"]], 2).write_arpa_gzip(&mut packed).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), &packed).unwrap();
+    assert_eq!(Model::open_arpa(file.path()).unwrap().order(), 2);
+    let checksum = packed.len() - 8;
+    packed[checksum] ^= 1;
+    std::fs::write(file.path(), &packed).unwrap();
+    assert!(Model::open_arpa(file.path()).unwrap_err().to_string().contains("checksum"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_changed_file_is_refused_with_its_line_or_gives_finite_scores(
+        pruned: bool,
+        changes in prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, "[0-9ab \t\n\\\\=e-]{0,2}|e38|<s>|inf"), 1..4),
+    ) {
+        let mut text = PRUNED.as_bytes().to_vec();
+        if !pruned {
+            text.clear();
+            estimate(&[vec!["a", "b", "a"], vec!["b", "ü"]], 3).write_arpa(&mut text).unwrap();
+        }
+        for (place, length, new) in changes {
+            let start = place.index(text.len() - length);
+            text.splice(start..start + length, new.bytes());
+        }
+        match Model::read_arpa(&text[..]) {
+            Err(error) => prop_assert!(error.to_string().starts_with("line ")),
+            Ok(model) => {
+                let mut again = Vec::new();
+                model.write_arpa(&mut again).unwrap();
+                let scores = [model, Model::read_arpa(&again[..]).unwrap()].map(|model| model.sentence(["a", "b", "a", "x", "b"]));
+                prop_assert!(scores.iter().all(|score| score.is_finite()));
+            }
+        }
+    }
+}

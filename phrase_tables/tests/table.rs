@@ -36,7 +36,7 @@ fn training_finds_a_regular_change() {
     ];
     let table =
         Table::train(&pairs.map(|(source, target)| (source, target, 1.0)), Settings::default());
-    assert!(found(&table, "chue", 1).contains(&(3, "k".into())));
+    assert!(found(&table, "chue", 0).contains(&(3, "k".into())));
 }
 
 #[test]
