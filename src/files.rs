@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 /// Lets `write` fill a temporary file, which replaces `path` only if all went well. A device or a
@@ -21,6 +21,9 @@ pub fn write_atomically<T>(
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return fill(&File::create(path).map_err(failed())?);
     }
+    if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+        return Err(failed()(ErrorKind::PermissionDenied.into()));
+    }
     // Through a link, it is the linked file that is replaced.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let folder =
@@ -29,10 +32,10 @@ pub fn write_atomically<T>(
         .prefix(".normwerk-")
         .make_in(folder, |path| File::create_new(path));
     let temporary = temporary.map_err(|error| failed()(error.kind().into()))?;
-    let value = fill(temporary.as_file())?;
     if let Some(existing) = existing {
         temporary.as_file().set_permissions(existing.permissions()).map_err(failed())?;
     }
+    let value = fill(temporary.as_file())?;
     temporary.as_file().sync_all().map_err(failed())?;
     temporary.persist(&target).map_err(|error| failed()(error.error))?;
     Ok(value)

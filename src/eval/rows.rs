@@ -1,7 +1,7 @@
 //! Each gold unit with what each system made of it.
 
 use crate::lexicon::{Lexicon, Sentence};
-use crate::text::{Category, Normalized, Segment, compose, covers, fold};
+use crate::text::{Category, Normalized, NormalizedUnit, Segment, compose, covers, fold};
 use crate::{Corpus, Error, Normalizer, Options, Result};
 use serde::Serialize;
 use std::fmt::Display;
@@ -192,6 +192,11 @@ impl<'a> Evaluation<'a> {
         let (mut gold, mut found) =
             (segment.units.as_deref().unwrap_or_default(), &result.units[..]);
         while !gold.is_empty() {
+            // What stands between the gold units is not scored.
+            let before = |unit: &&NormalizedUnit| bytes[unit.end] <= gold[0].span.start;
+            if self.scoring.retokenize {
+                found = &found[found.iter().take_while(before).count()..];
+            }
             let (mut golds, mut founds) = (1, usize::from(!self.scoring.retokenize));
             while self.scoring.retokenize {
                 if found

@@ -98,6 +98,17 @@ fn overlay<'a>(base: &mut DeTable<'a>, changes: DeTable<'a>) {
     }
 }
 
+/// Where a text sets a dotted key. An entry of a list is named by its index.
+fn offset_of(text: &str, key: &str) -> Option<usize> {
+    let (table, mut names) = (DeTable::parse(text).ok()?, key.split('.'));
+    let top = table.get_ref().get(names.next()?)?;
+    let value = names.try_fold(top, |value, name| match name.parse::<usize>() {
+        Ok(index) => value.get_ref().get(index),
+        Err(_) => value.get_ref().get(name),
+    });
+    Some(value?.span().start)
+}
+
 fn preset_text(name: &str) -> Result<&'static str, String> {
     let found = PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(name));
     found
@@ -156,7 +167,9 @@ impl Config {
         }
         overlay(table.get_mut(), changes);
         let mut config = Self::deserialize(toml::de::Deserializer::from(table)).map_err(explain)?;
-        config.check().map_err(|problem| Error::input(file.display(), None, problem))?;
+        config.check().map_err(|(key, problem)| {
+            Error::input(file.display(), offset_of(text, &key).map(line), problem)
+        })?;
         let folder = file.parent().unwrap_or(Path::new(""));
         config
             .lm
@@ -170,7 +183,8 @@ impl Config {
         toml::to_string(self).expect("paths came from TOML")
     }
 
-    fn check(&self) -> Result<(), String> {
+    /// An error has the key that is wrong, and the problem.
+    fn check(&self) -> Result<(), (String, String)> {
         let Self { tuning, csmt, neural, full, .. } = self;
         let Neural { shape, schedule, .. } = neural;
         let counts = [
@@ -194,7 +208,6 @@ impl Config {
 ("full.beam", full.beam, 1, 100),
             ("full.candidates", full.candidates, 1, 100),
         ];
-        let orders = self.lm.iter().filter_map(|entry| Some(("lm.order", entry.order?, 1, 20)));
         let shares = [
             ("damping", self.damping, 0.0, 1.0),
             ("csmt.margin", csmt.margin, 0.0, 1000.0),
@@ -207,15 +220,21 @@ impl Config {
         ];
         let counts = counts
             .into_iter()
-            .chain(orders)
             .map(|(key, value, low, high)| (key, value as f32, low as f32, high as f32));
         if let Some((key, value, low, high)) =
             counts.chain(shares).find(|(_, value, low, high)| !(low..=high).contains(&value))
         {
-            return Err(format!("`{key}` is {value}, but must be between {low} and {high}"));
+            let problem = format!("`{key}` is {value}, but must be between {low} and {high}");
+            return Err((key.into(), problem));
         }
-        for (entry, number) in self.lm.iter().zip(1..) {
+        for (index, entry) in self.lm.iter().enumerate() {
             let problem = match entry.source {
+                _ if entry.order.is_some_and(|order| !(1..=20).contains(&order)) => {
+                    "needs an `order` between 1 and 20"
+                }
+                _ if entry.systems.contains(&System::Baseline) => {
+                    "names the baseline, which uses no language model"
+                }
                 Source::Arpa if entry.with_targets => "can't add the targets to an ARPA file",
                 Source::Arpa => continue,
                 _ if entry.level.is_none() || entry.order.is_none() => "needs `level` and `order`",
@@ -225,7 +244,7 @@ impl Config {
                 }
                 _ => continue,
             };
-            return Err(format!("`[[lm]]` entry {number} {problem}"));
+            return Err((format!("lm.{index}"), format!("`[[lm]]` entry {} {problem}", index + 1)));
         }
         Ok(())
     }

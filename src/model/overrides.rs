@@ -2,7 +2,8 @@
 
 use crate::Result;
 use crate::formats::{Purpose, ReadOptions, read_segments};
-use crate::lexicon::{Pair, Sentence};
+use crate::lexicon::{Lexicon, Pair};
+use crate::metrics::edit_distance;
 use crate::text::case::{Shape, raise};
 use crate::text::{compose, fold};
 use rustc_hash::FxHashMap;
@@ -19,6 +20,20 @@ pub struct Overrides {
     longest: usize,
 }
 
+/// The lines of the next entry, at least one. Lines without a target belong to the one before only
+/// if together they spell much like its target: in a list, neighbours are seldom related.
+fn lines_of_entry(lines: &[(&str, &str)]) -> usize {
+    let Some((first, rest)) = lines.split_first() else { return 1 };
+    let target = fold(first.1).replace(' ', "");
+    let empty = rest.iter().take(Lexicon::LONGEST_MERGE - 1).take_while(|line| line.1.is_empty());
+    let distances = (1..=1 + empty.count()).map(|count| {
+        let source: String = lines[..count].iter().map(|line| fold(line.0)).collect();
+        (edit_distance(&source, &target), count)
+    });
+    let close = |best: &(usize, usize)| 3 * best.0 <= target.chars().count();
+    distances.min().filter(close).map_or(1, |best| best.1)
+}
+
 impl Overrides {
     /// Reads a `pairs` file. Of two lines for one source, the later counts.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
@@ -29,11 +44,14 @@ impl Overrides {
         let segments =
             read_segments(path, &ReadOptions { purpose: Purpose::Gold, ..options.clone() })?;
         let mut overrides = Self::default();
-        segments
-            .iter()
-            .flat_map(Sentence::of)
-            .flat_map(|sentence| sentence.pairs)
-            .for_each(|pair| overrides.insert(&pair.source, &pair.target));
+        for segment in &segments {
+            let pairs: Vec<_> = segment.pairs().collect();
+            let mut rest = &pairs[..];
+            while let Some(lines) = rest.split_off(..lines_of_entry(rest)) {
+                let sources: Vec<&str> = lines.iter().map(|line| line.0).collect();
+                overrides.insert(&sources.join(" "), lines[0].1);
+            }
+        }
         Ok(overrides)
     }
 

@@ -13,7 +13,7 @@ const SHAPES: [(usize, usize, f32); 8] = [
     (1, 4, 0.9),
     (2, 1, 0.6),
     (3, 1, 1.2),
-    (1, 0, 0.8),
+    (1, 0, 0.5),
     (0, 1, 1.5),
 ];
 /// How far, in tokens, an alignment may stray from the diagonal.

@@ -13,12 +13,12 @@ static SPECIAL: LazyLock<Regex> = LazyLock::new(|| {
     let domains = "com|org|net|edu|gov|info|io|ch|de|at|li|fr|it|si|uk|eu|ly|be|tv|me|co";
     let patterns = [
         format!(r"(?i-u:[a-z]{{2,8}}://|www\.){path}"),
-        format!(r"(?:{letter}|[.+-]){{1,64}}@(?:(?:{letter}|-)+\.)+[A-Za-z]{{2,}}"),
-        format!(r"(?:[0-9A-Za-z-]{{2,63}}\.){{1,4}}(?:{domains})(?:/{path}|(?-u:\b))"),
+        format!(r"(?:{letter}|[.+-]){{1,64}}@(?:(?:{letter}|-)+\.)+[A-Za-z]{{2,}}\b"),
+        format!(r"(?:[0-9A-Za-z-]{{2,63}}\.){{1,4}}(?:{domains})(?:/{path}|\b)"),
         format!(r"[@#]{letter}+"),
         // Emoji by name, and the marks that anonymize corpora.
-        r"(?:emojiQ[0-9A-Za-z]+|\[[A-Z][A-Za-z_0-9]{1,30}\]|</?[A-Za-z][A-Za-z_0-9]{0,30}>|&#?[a-z0-9]{2,8};|%[A-Z][A-Za-z]+)".into(),
-        r"(?:[:;=]['\-^]?(?:[()\[\]/\\|*]+|[DPpOoSsdxX3]+(?-u:\b))|[xX]D+(?-u:\b)|</?3+|[oO][._][oO](?-u:\b))".into(),
+        r"(?:emojiQ[0-9A-Za-z]+|\[[A-Z][A-Za-z_0-9]{1,30}\]|</?[A-Za-z][A-Za-z_0-9]{0,30}>|&#?[a-z0-9]{2,8};|%[A-Z][A-Za-z]+\b)".into(),
+        r"(?:[:;=]['\-^]?(?:[()\[\]/\\|*]+|[DPpOoSsdxX3]+\b)|[xX]D+\b|</?3+|[oO][._][oO]\b)".into(),
         r"[0-9]+(?:[.,:'’/-][0-9]+)+".into(),
     ];
     Regex::new(&format!("^(?:{})", patterns.join("|"))).expect("a valid pattern")
@@ -90,6 +90,8 @@ pub fn is_protected(unit: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
+    use unicode_normalization::UnicodeNormalization;
 
     fn tokens(text: &str) -> Vec<&str> {
         tokenize(text, |chunk| chunk == "z.b.").into_iter().map(|span| &text[span]).collect()
@@ -106,9 +108,26 @@ mod tests {
                 "so:das hu\u{308}temojiQredHeart",
                 vec!["so", ":", "das", "hu\u{308}t", "emojiQredHeart"],
             ),
+            ("frog:dänksch gsi.chönd", vec!["frog", ":", "dänksch", "gsi", ".", "chönd"]),
             ("\u{200e}E-Mail a.b@c.ch", vec!["\u{200e}", "E-Mail", "a.b@c.ch"]),
         ] {
             assert_eq!(tokens(text), expected);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::search::tests::seeded(300))]
+
+        #[test]
+        fn tokens_hold_all_but_spaces_however_letters_are_composed(
+            text in "([a-dxDäöÜé2 .,:;@#'/)😀-]|www\\.|\\.ch){0,12}",
+        ) {
+            prop_assert_eq!(tokens(&text).concat(), text.replace(' ', ""));
+            let seen = |text: &str| {
+                let tokens = tokens(text).into_iter();
+                tokens.map(|token| (token.nfc().collect::<String>(), is_protected(token))).collect::<Vec<_>>()
+            };
+            prop_assert_eq!(seen(&text.nfd().collect::<String>()), seen(&text));
         }
     }
 
