@@ -1,4 +1,12 @@
-//! Tests that run the binary, as users do.
+//! Tests that run the binary and call the library, as users do.
 
+mod bad_input;
+mod evaluate;
+mod inspect;
+mod library;
+mod networks;
 mod normalize;
+mod resources;
+mod split;
 mod support;
+mod train;
