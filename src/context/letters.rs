@@ -56,7 +56,8 @@ impl Letters {
 
 /// The evidence that a message is in the language of the corpus. No single word decides.
 pub fn familiarity(tokens: &[Token], proposals: &[&Proposals]) -> f32 {
-    let words = || tokens.iter().zip(proposals).filter(|(token, _)| !token.copied);
+    let is_word = |token: &Token| !token.copied && !token.key.contains(char::is_numeric);
+    let words = || tokens.iter().zip(proposals).filter(|(token, _)| is_word(token));
     if words().count() < SHORTEST_MESSAGE {
         return 0.0;
     }

@@ -92,6 +92,9 @@ pub struct Chooser {
     foreign_below: Option<f32>,
     /// Whether the corpus merged units of its own, so that given boundaries may be crossed.
     pub merges_units: bool,
+    /// Whether the corpus is a list whose words hardly recur. Its folds then teach nothing about
+    /// known words, so these get their known forms.
+    from_list: bool,
 }
 
 impl Chooser {
@@ -106,6 +109,10 @@ impl Chooser {
         let ranked = proposals::rank(proposer, &self.prior, nets, tokens);
         let finish = |(token, mut ranked): (&&Token, proposals::Ranked)| {
             ranked.fuse(self.fusion.as_ref());
+            let known = proposer.knowledge.lexicon.forms(&token.key);
+            if self.from_list && !known.is_empty() {
+                ranked = proposals::Ranked::known(known);
+            }
             ranked.prune(token, proposer)
         };
         tokens.iter().zip(ranked).map(finish).collect()

@@ -100,6 +100,15 @@ impl Ranked {
         Self { forms: vec![(key.into(), Evidence::default())], scores: vec![0.0, -10.0] }
     }
 
+    /// By the lexicon's counts alone.
+    pub fn known(forms: &[crate::lexicon::Form]) -> Self {
+        let evidence = |lexicon| Evidence { lexicon, ..Evidence::default() };
+        let mut scores: Vec<f32> = forms.iter().map(|form| form.count.ln()).chain([-3.0]).collect();
+        super::normalize_scores(&mut scores);
+        let forms = forms.iter().map(|form| (form.text.clone(), evidence(form.count)));
+        Self { forms: forms.collect(), scores }
+    }
+
     /// Keeps the `count` best above `floor`, and at least one. The others' probability goes to "none".
     fn keep(&mut self, count: usize, floor: f32) {
         let mut none = self.scores[self.forms.len()].exp();

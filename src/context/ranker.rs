@@ -222,7 +222,11 @@ impl Ranker {
         let width = recipe.hidden + 1;
         let weight = |at: usize| {
             let is_hidden = at % width < recipe.hidden && at / width <= measures;
-            if is_hidden { random.random_range(-1.0..1.0) / (measures as f32).sqrt() } else { 0.0 }
+            if is_hidden {
+                random.random_range(-1.0..1.0) / (measures as f32).max(1.0).sqrt()
+            } else {
+                0.0
+            }
         };
         let hashes: usize = lessons
             .iter()

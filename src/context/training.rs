@@ -297,6 +297,8 @@ impl Course<'_> {
         (chooser.fusion, dev_table) = self.fuse(dev, unseen_prior);
         tables.push(dev_table);
         chooser.prior = prior;
+        let words = || tables.iter().flatten();
+        chooser.from_list = 10 * words().filter(|word| word.seen > 0.0).count() < words().count();
 
         crate::tick("context");
         let lessons: Vec<_> = folds[..learned]

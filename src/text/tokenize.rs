@@ -10,12 +10,13 @@ static SPECIAL: LazyLock<Regex> = LazyLock::new(|| {
     // Any character that is not ASCII punctuation, a space or in the blocks of symbols and emoji.
     let letter = r"[0-9A-Za-z_\u{c0}-\u{1fff}]";
     let path = r#"[^\s<>"\u{2000}-\u{2bff}\u{1f000}-\u{1faff}]*[^\s<>".,;:!?)\]'»\u{2000}-\u{2bff}\u{1f000}-\u{1faff}]"#;
+    let label = r"[0-9A-Za-z\u{c0}-\u{17f}-][\u{300}-\u{36f}]?[0-9A-Za-z\u{c0}-\u{17f}-][0-9A-Za-z\u{c0}-\u{36f}-]{0,61}";
     let domains = "com|org|net|edu|gov|info|io|ch|de|at|li|fr|it|si|uk|eu|ly|be|tv|me|co";
     let patterns = [
         format!(r"(?i-u:[a-z]{{2,8}}://|www\.){path}"),
         format!(r"(?:{letter}|[.+-]){{1,64}}@(?:(?:{letter}|-)+\.)+[A-Za-z]{{2,}}\b"),
-        format!(r"(?:[0-9A-Za-z-]{{2,63}}\.){{1,4}}(?:{domains})(?:/{path}|\b)"),
-        format!(r"[@#]{letter}+"),
+        format!(r"(?:{label}\.){{1,4}}(?:{domains})(?:/{path}|\b)"),
+        format!(r"@{letter}+(?:[.-]{letter}+)*|#{letter}+"),
         // Emoji by name, and the marks that anonymize corpora.
         r"(?:emojiQ[0-9A-Za-z]+|\[[A-Z][A-Za-z_0-9]{1,30}\]|</?[A-Za-z][A-Za-z_0-9]{0,30}>|&#?[a-z0-9]{2,8};|%[A-Z][A-Za-z]+\b)".into(),
         r"(?:[:;=]['\-^]?(?:[()\[\]/\\|*]+|[DPpOoSsdxX3]+\b)|[xX]D+\b|</?3+|[oO][._][oO]\b)".into(),
@@ -136,7 +137,8 @@ mod tests {
         for unit in [
             "www.x.ch",
             "sbb.ch",
-            "@jürg",
+            "zürich.ch",
+            "@jürg.meier",
             "#tbt",
             "emojiQpig",
             "[LastName]",

@@ -207,8 +207,7 @@ fn a_message_in_another_language_is_passed_through_and_flagged() {
         let result = folder.json("normalize --to jsonl", text);
         assert_eq!([&result["normalized"], &result["flags"]], [&json!(text), &json!(["foreign"])]);
     }
-    assert_eq!(
-        folder.json("normalize --to jsonl", "merci, das isch mega nice gsi")["flags"],
-        json!(null)
-    );
+    for text in ["merci, das isch mega nice gsi", "hesch 2h ziit, 3km, 5min, 4i, 2mal, am 8i"] {
+        assert_eq!(folder.json("normalize --to jsonl", text)["flags"], json!(null));
+    }
 }
