@@ -1,0 +1,162 @@
+//! An experiment's figures, and their table as Markdown, CSV and LaTeX.
+
+use crate::eval::report::Scores;
+use crate::text::{Category, compose};
+
+const HEADER: [&str; 8] =
+    ["Row", "System", "Training units", "Runs", "Unique", "Ambiguous", "New", "All"];
+/// The columns that hold text, and those before the accuracies.
+const TEXTS: usize = 2;
+const LABELS: usize = 4;
+
+/// An accuracy over runs, in percent.
+#[derive(Clone, Copy)]
+pub struct Accuracy {
+    pub mean: f64,
+    /// The sample standard deviation, if there were several runs.
+    pub spread: Option<f64>,
+}
+
+impl Accuracy {
+    fn of(shares: impl Iterator<Item = f64>) -> Option<Self> {
+        let values: Vec<f64> = shares.map(|share| 100.0 * share).collect();
+        let count = values.len() as f64;
+        let mean = values.iter().sum::<f64>() / count;
+        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+        let spread = (count > 1.0).then(|| (squares / (count - 1.0)).sqrt());
+        (count > 0.0).then_some(Self { mean, spread })
+    }
+
+    fn show(self, plus_minus: &str) -> String {
+        let spread = self.spread.map(|spread| format!(" {plus_minus} {spread:.2}"));
+        format!("{:.2}{}", self.mean, spread.unwrap_or_default())
+    }
+}
+
+/// One system of a row, with one amount of training data.
+pub struct Point {
+    /// The mean over the runs.
+    pub units: usize,
+    runs: usize,
+    /// None for a category that no test set has.
+    categories: [Option<Accuracy>; 3],
+    pub all: Accuracy,
+}
+
+impl Point {
+    /// Each run has its training units and its scores.
+    pub fn new(runs: &[(usize, &Scores)]) -> Self {
+        let category = |category| {
+            let shares = runs.iter().filter_map(|run| run.1.categories.get(&category));
+            Accuracy::of(shares.map(|share| share.accuracy))
+        };
+        Self {
+            units: runs.iter().map(|run| run.0).sum::<usize>() / runs.len(),
+            runs: runs.len(),
+            categories: [Category::Unique, Category::Ambiguous, Category::New].map(category),
+            all: Accuracy::of(runs.iter().map(|run| run.1.all.accuracy)).expect("a row has runs"),
+        }
+    }
+}
+
+/// One system of a row. With several points it is a learning curve.
+pub struct Series {
+    pub row: String,
+    pub system: String,
+    pub points: Vec<Point>,
+}
+
+pub struct Results(pub Vec<Series>);
+
+fn escape(text: &str, special: impl Fn(char) -> Option<String>) -> String {
+    text.chars().map(|letter| special(letter).unwrap_or_else(|| letter.into())).collect()
+}
+
+impl Results {
+    /// The cells of the table's body.
+    fn cells(
+        &self,
+        text: impl Fn(&str) -> String,
+        figure: impl Fn(Option<Accuracy>) -> String,
+    ) -> Vec<Vec<String>> {
+        let line = |series: &Series, point: &Point| {
+            let names = [&series.row, &series.system].map(|name| text(&compose(name)));
+            let counts = [point.units, point.runs].map(|count| count.to_string());
+            let figures = point.categories.into_iter().chain([Some(point.all)]).map(&figure);
+            names.into_iter().chain(counts).chain(figures).collect()
+        };
+        let points =
+            self.0.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
+        points.map(|(series, point)| line(series, point)).collect()
+    }
+
+    pub fn markdown(&self) -> String {
+        let special = |letter| r"\`*_[]<>|&~$".contains(letter).then(|| format!("\\{letter}"));
+        let mut rows = self.cells(
+            |text| escape(text, special),
+            |figure| figure.map_or("-".into(), |figure| figure.show("±")),
+        );
+        let rule = (0..HEADER.len()).map(|at| if at < TEXTS { ":--" } else { "--:" }.to_string());
+        rows.splice(..0, [HEADER.map(String::from).to_vec(), rule.collect()]);
+        for row in &mut rows {
+            row.iter_mut().for_each(|cell| cell.push_str(" |"));
+        }
+        let table = crate::eval::grid(&rows, 0);
+        table.lines().map(|line| format!("| {line}\n")).collect()
+    }
+
+    /// The byte order mark tells spreadsheets the encoding, and an apostrophe that a name is no formula.
+    pub fn csv(&self) -> String {
+        let text = |text: &str| {
+            let guard = if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+            format!("\"{guard}{}\"", text.replace('"', "\"\""))
+        };
+        let figure = |figure: Option<Accuracy>| {
+            [figure.map(|figure| figure.mean), figure.and_then(|figure| figure.spread)]
+                .map(|value| value.map(|value| format!("{value:.2}")).unwrap_or_default())
+                .join(",")
+        };
+        let figures = HEADER[LABELS..].iter().map(|name| format!(",{name},{name} SD"));
+        let body = self.cells(text, figure).into_iter().map(|row| row.join(",") + "\n");
+        let (figures, body): (String, String) = (figures.collect(), body.collect());
+        format!("\u{feff}{}{figures}\n{body}", HEADER[..LABELS].join(","))
+    }
+
+    /// A `tabular` that needs no package.
+    pub fn latex(&self) -> String {
+        let special = |letter| match letter {
+            '#' | '$' | '%' | '&' | '_' | '{' | '}' => Some(format!("\\{letter}")),
+            // After the `\\` of the line before, these would be its arguments.
+            '[' | '*' => Some(format!("{{{letter}}}")),
+            '\\' => Some(r"\textbackslash{}".into()),
+            '~' => Some(r"\textasciitilde{}".into()),
+            '^' => Some(r"\textasciicircum{}".into()),
+            '<' => Some(r"\textless{}".into()),
+            '>' => Some(r"\textgreater{}".into()),
+            '|' => Some(r"\textbar{}".into()),
+            _ => None,
+        };
+        let rows = self.cells(
+            |text| escape(text, special),
+            |figure| figure.map_or("--".into(), |figure| figure.show(r"$\pm$")),
+        );
+        let body: String = rows.iter().map(|row| row.join(" & ") + " \\\\\n").collect();
+        format!(
+            "\\begin{{tabular}}{{llrrrrrr}}\n\\hline\n{} \\\\\n\\hline\n{body}\\hline\n\\end{{tabular}}\n",
+            HEADER.join(" & ")
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_spread_is_the_sample_standard_deviation() {
+        let show = |shares: &[f64]| Accuracy::of(shares.iter().copied()).map(|all| all.show("±"));
+        assert_eq!(show(&[0.7, 0.8, 0.9]).unwrap(), "80.00 ± 10.00");
+        assert_eq!(show(&[0.5]).unwrap(), "50.00");
+        assert_eq!(show(&[]), None);
+    }
+}
