@@ -1,7 +1,7 @@
 //! The gold forms that a model doubts when it has not seen them.
 
 use super::folds::{Window, Windows};
-use crate::text::{Normalized, fold};
+use crate::text::{Normalized, NormalizedUnit, fold};
 use crate::{Corpus, Options, Result, Trainer};
 use serde::Serialize;
 
@@ -36,7 +36,7 @@ impl Doubt {
 
 fn doubts(window: &Window, result: &Normalized) -> Vec<Doubt> {
     let (sources, golds): (Vec<&str>, Vec<&str>) = window.segment.pairs().unzip();
-    let doubt = |(at, unit): (usize, &crate::NormalizedUnit)| {
+    let doubt = |(at, unit): (usize, &NormalizedUnit)| {
         let gold = fold(golds[at]);
         let own = unit.alternatives.iter().find(|other| fold(&other.normalized) == gold);
         (fold(&unit.normalized) != gold).then(|| Doubt {

@@ -85,7 +85,7 @@ fn names_stay_text_in_every_table() {
     folder.write("in/grid.toml", format!("\u{feff}{}", grid.replace('\n', "\r\n")));
     run(&folder, "in/grid.toml");
     assert!(folder.read("out/results.csv").contains(r#""'=1|""2"" 5% \x_<b>","full""#));
-    assert!(folder.read("out/results.md").contains(r#"=1\|"2" 5% \\x\_\<b\> |"#));
+    assert!(folder.read("out/results.md").contains(r#"=1\|"2" 5% \\x\_\<b\>  | full"#));
     let latex = r#"=1\textbar{}"2" 5\% \textbackslash{}x\_\textless{}b\textgreater{} & full"#;
     assert!(folder.read("out/results.tex").contains(latex));
 }

@@ -99,10 +99,10 @@ impl Results {
         let rule = (0..HEADER.len()).map(|at| if at < TEXTS { ":--" } else { "--:" }.to_string());
         rows.splice(..0, [HEADER.map(String::from).to_vec(), rule.collect()]);
         for row in &mut rows {
-            row.iter_mut().for_each(|cell| cell.push_str(" |"));
+            row.iter_mut().for_each(|cell| cell.insert_str(0, "| "));
+            row.push("|".into());
         }
-        let table = crate::eval::grid(&rows, 0);
-        table.lines().map(|line| format!("| {line}\n")).collect()
+        crate::eval::grid(&rows, HEADER.len())
     }
 
     /// The byte order mark tells spreadsheets the encoding, and an apostrophe that a name is no formula.
