@@ -1,6 +1,9 @@
 //! The command line: a file for each command, each a thin shell over the library.
 
+mod audit;
+mod compare;
 mod evaluate;
+mod experiment;
 mod explain;
 mod export;
 mod inspect;
@@ -35,6 +38,9 @@ enum Command {
     Normalize(normalize::Arguments),
     Train(train::Arguments),
     Evaluate(evaluate::Arguments),
+    Compare(compare::Arguments),
+    Audit(audit::Arguments),
+    Experiment(experiment::Arguments),
     Split(split::Arguments),
     Inspect(inspect::Arguments),
     Explain(explain::Arguments),
@@ -57,6 +63,9 @@ fn run(Cli { command, threads }: Cli) -> Result<()> {
         Command::Normalize(arguments) => arguments.run(),
         Command::Train(arguments) => arguments.run(),
         Command::Evaluate(arguments) => arguments.run(),
+        Command::Compare(arguments) => arguments.run(),
+        Command::Audit(arguments) => arguments.run(),
+        Command::Experiment(arguments) => arguments.run(),
         Command::Split(arguments) => arguments.run(),
         Command::Inspect(arguments) => arguments.run(),
         Command::Explain(arguments) => arguments.run(),

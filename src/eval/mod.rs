@@ -1,10 +1,15 @@
 //! The one evaluator: systems' outputs beside the gold forms, and the figures made from them.
 
+pub mod audit;
+pub mod experiment;
+mod folds;
+mod page;
 mod report;
 mod rows;
 mod statistics;
 mod table;
 
+pub use folds::MOST_FOLDS;
 pub use report::Report;
 pub use rows::{Alignment, Evaluation, Scoring};
 pub use table::grid;

@@ -88,7 +88,7 @@ pub struct LmEntry {
     pub systems: Vec<System>,
 }
 
-fn overlay<'a>(base: &mut DeTable<'a>, changes: DeTable<'a>) {
+pub fn overlay<'a>(base: &mut DeTable<'a>, changes: DeTable<'a>) {
     for (key, value) in changes {
         let span = value.span();
         match (base.get_mut(&key).map(Spanned::get_mut), value.into_inner()) {
@@ -147,12 +147,21 @@ impl Config {
 
     /// Paths in the text are relative to `file`.
     pub(crate) fn parse(text: &str, file: &Path) -> Result<Self> {
+        Self::changed(DeTable::parse(text).map(Spanned::into_inner), text, file)
+    }
+
+    /// The preset with `changes`, which were parsed from `text` and may be a part of it.
+    pub(crate) fn changed(
+        changes: Result<DeTable, toml::de::Error>,
+        text: &str,
+        file: &Path,
+    ) -> Result<Self> {
         let line =
             |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         let explain = |error: toml::de::Error| {
             Error::input(file.display(), error.span().map(|span| line(span.start)), error.message())
         };
-        let mut changes = DeTable::parse(text).map_err(explain)?.into_inner();
+        let mut changes = changes.map_err(explain)?;
         let mut table = DeTable::parse(PRESETS[0].1).map_err(explain)?;
         if let Some(name) = changes.remove("preset") {
             let preset = preset_text(name.get_ref().as_str().unwrap_or_default());
