@@ -2,7 +2,8 @@
 
 use super::shared::{Reading, keep_inputs};
 use crate::files::check_writable;
-use crate::{Config, Device, Result, Trainer};
+use crate::formats::parallel::partner;
+use crate::{Config, Corpus, Device, Result, Trainer};
 use std::path::PathBuf;
 
 /// Train a model on a corpus
@@ -10,12 +11,17 @@ use std::path::PathBuf;
 #[command(after_help = "Examples:
   normwerk train train.tsv --dev dev.tsv -o my.model
   normwerk train chat.tsv sms.tsv --config fast --wordlist words.txt -o my.model
+  normwerk train corpus.xlsx --source-column Dialekt --target-column Deutsch -o my.model
+  normwerk train --parallel dialect.txt standard.txt -o my.model
 
 After an interruption, the same command goes on from the networks' last epoch.")]
 pub struct Arguments {
     /// Files with gold forms. The dev set decides how much each counts
-    #[arg(value_name = "CORPUS", required = true)]
+    #[arg(value_name = "CORPUS", required_unless_present = "parallel")]
     corpora: Vec<PathBuf>,
+    /// Two files with a segment a line, whose words are aligned here; may be repeated
+    #[arg(long, num_args = 2, value_names = ["SOURCES", "TARGETS"])]
+    parallel: Vec<PathBuf>,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
@@ -52,6 +58,9 @@ impl Arguments {
     pub fn run(self) -> Result<()> {
         let inputs =
             [&self.corpora, &self.target_text, &self.wordlist, &self.lm].into_iter().flatten();
+        let partners: Vec<PathBuf> =
+            self.corpora.iter().chain(&self.dev).filter_map(|path| partner(path)).collect();
+        let inputs = inputs.chain(&self.parallel).chain(&partners);
         keep_inputs(&self.output, inputs.chain(&self.dev).chain([&self.config]))?;
         let checkpoints = self
             .checkpoints
@@ -64,7 +73,13 @@ impl Arguments {
         let corpora = self
             .corpora
             .iter()
+            .filter(|path| !partners.contains(path))
             .map(|path| self.reading.corpus(path))
+            .chain(
+                self.parallel
+                    .chunks(2)
+                    .map(|pair| Corpus::parallel(&pair[0], &pair[1], &self.reading.options())),
+            )
             .collect::<Result<Vec<_>>>()?;
         if let Some(dev) = &self.dev {
             trainer = trainer.dev(self.reading.corpus(dev)?);

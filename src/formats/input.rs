@@ -2,13 +2,17 @@
 
 use super::ReadOptions;
 use crate::{Error, Result};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::{DecodingReader, MalformedError};
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-const MAX_LINE_BYTES: usize = 4 << 20;
+pub const MAX_LINE_BYTES: usize = 4 << 20;
+/// For the formats that are held in memory.
+pub const MAX_DOCUMENT_BYTES: usize = 256 << 20;
+const MALFORMED: &str = "not valid UTF-8 (or the encoding given); name the file's with --encoding, such as --encoding windows-1252";
 
 /// The bytes of a file, with its name for messages.
 pub struct Input<'a> {
@@ -32,8 +36,29 @@ impl<'a> Input<'a> {
         ))
     }
 
+    /// The first bytes, which stay to be read.
+    pub fn start(&mut self) -> Result<&[u8]> {
+        self.bytes.fill_buf().map_err(Error::io(&self.name))
+    }
+
+    /// The whole text, which keeps a byte order mark.
+    pub fn text(mut self, encoding: Option<&'static Encoding>) -> Result<String> {
+        let mark = if Encoding::for_bom(self.start()?).is_some() { "\u{feff}" } else { "" };
+        let reader = DecodingReader::new(self.bytes, encoding.unwrap_or(UTF_8).new_decoder());
+        let mut bytes = Vec::from(mark);
+        let fail = |line, problem| Err(Error::input(&self.name, line, problem));
+        match reader.take(MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes) {
+            Ok(size) if size > MAX_DOCUMENT_BYTES => fail(None, "larger than the limit of 256 MiB"),
+            Ok(_) => String::from_utf8(bytes).or_else(|_| fail(None, MALFORMED)),
+            Err(error) if MalformedError::wrapped_in(&error).is_some() => {
+                fail(Some(bytes.split(|&byte| byte == b'\n').count()), MALFORMED)
+            }
+            Err(error) => Err(Error::io(&self.name)(error)),
+        }
+    }
+
     pub fn lines(self, options: &ReadOptions) -> Lines<'a> {
-        let decoder = options.encoding.unwrap_or(encoding_rs::UTF_8).new_decoder();
+        let decoder = options.encoding.unwrap_or(UTF_8).new_decoder();
         Lines {
             name: self.name,
             text: BufReader::new(DecodingReader::new(self.bytes, decoder)),
@@ -60,7 +85,11 @@ pub struct Lines<'a> {
 }
 
 impl Lines<'_> {
-    pub fn error(&self, line: usize, problem: impl Display) -> Error {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn error(&self, line: impl Into<Option<usize>>, problem: impl Display) -> Error {
         Error::input(&self.name, line, problem)
     }
 
@@ -103,16 +132,11 @@ impl Iterator for Lines<'_> {
 
     fn next(&mut self) -> Option<Result<Line>> {
         self.number += 1;
-        let explain = |lines: &Self, error: io::Error| {
-            match error.kind() {
-            io::ErrorKind::FileTooLarge => lines.error(lines.number, error),
-            _ if MalformedError::wrapped_in(&error).is_some() => lines.error(
-                lines.number,
-                "not valid UTF-8 (or the encoding given); name the file's with --encoding, such as --encoding windows-1252",
-            ),
-            _ => Error::io(&lines.name)(error),
-        }
-        };
-        self.read().map_err(|error| explain(self, error)).transpose()
+        let line = self.read().map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => self.error(self.number, error),
+            _ if MalformedError::wrapped_in(&error).is_some() => self.error(self.number, MALFORMED),
+            _ => Error::io(&self.name)(error),
+        });
+        line.transpose()
     }
 }

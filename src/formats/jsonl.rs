@@ -41,7 +41,7 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, String> {
     }
     let explain = |error: serde_json::Error| {
         format!(
-            "expected a JSON object with `text`: {}",
+            "expected a JSON object with `text` on each line: {}",
             error.to_string().replace(" at line 1 column", " at column")
         )
     };
@@ -50,8 +50,8 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, String> {
     let mut units = units.map(|units| locate(&text, units)).transpose()?;
     let labelled = units.iter().flatten().filter(|unit| unit.gold.is_some()).count();
     if options.purpose == Purpose::Normalize {
-        if (labelled > 0 || normalized.is_some()) && !options.overwrite {
-            return Err("it already has normalized forms; replace them with --overwrite".into());
+        if labelled > 0 || normalized.is_some() {
+            options.may_replace("normalized forms")?;
         }
     } else if units.as_ref().is_none_or(|units| labelled < units.len()) {
         units = None;

@@ -1,16 +1,30 @@
 //! Users' files. Each format's reader yields [`Piece`]s, and a piece knows how to write itself back
 //! with its normalization added, so a file streams through with all else that it held.
 
+mod archive;
+mod columns;
+mod conllu;
+mod csv;
 mod input;
 mod jsonl;
 mod pairs;
+pub mod parallel;
+mod parts;
+mod table;
+mod tei;
 mod text;
+mod vrt;
+mod whatsapp;
+mod xlsx;
+mod xml;
 
+pub use columns::{Column, Condition, TableOptions};
 pub use input::{Input, Line, Lines};
 pub use pairs::write_gold as write_pairs;
 
 use crate::text::{Normalized, Segment};
 use crate::{Error, Result};
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -48,6 +62,13 @@ pub struct ReadOptions {
     pub purpose: Purpose,
     /// Whether forms that a file already has may be replaced.
     pub overwrite: bool,
+    pub table: TableOptions,
+    /// The name of the form in CoNLL-U's MISC column, or among the attributes of TEI's `<w>`.
+    pub key: Option<String>,
+    /// Whether a chat that comes in a zip file is written back as one, and not as text.
+    pub repack: bool,
+    /// Who is told of what is doubtful and no error.
+    pub on_warning: Option<fn(&dyn Display)>,
 }
 
 /// A kind of file.
@@ -60,6 +81,24 @@ pub enum Format {
     Pairs,
     /// A JSON object a line, with `text`
     Jsonl,
+    /// A table as text, with a header
+    Csv,
+    /// An Excel workbook
+    Xlsx,
+    /// CoNLL-U, with `CorrectForm` in MISC
+    Conllu,
+    /// TEI, with `<w norm>` or `<choice>`
+    Tei,
+    /// The Corpus Workbench's vertical text
+    Vrt,
+    /// A WhatsApp export from Android or iOS, as .txt or .zip
+    Whatsapp,
+}
+
+impl Display for Format {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&format!("{self:?}").to_lowercase())
+    }
 }
 
 impl Format {
@@ -68,29 +107,97 @@ impl Format {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "tsv" | "norm" => Some(Self::Pairs),
             "jsonl" | "ndjson" => Some(Self::Jsonl),
+            "csv" => Some(Self::Csv),
+            "xlsx" | "xlsm" | "xls" | "ods" => Some(Self::Xlsx),
+            "conllu" => Some(Self::Conllu),
+            "xml" | "tei" => Some(Self::Tei),
+            "vrt" => Some(Self::Vrt),
+            "zip" => Some(Self::Whatsapp),
             _ => None,
         }
     }
 
-    pub fn read<'a>(self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
+    /// The extension of a format that any input can be written in. The others only add to a file
+    /// of their own kind.
+    pub fn plain_extension(self) -> Option<&'static str> {
         match self {
-            Self::Text if options.purpose != Purpose::Normalize => Err(Error::input(
-                input.name,
-                None,
-                "plain text holds no normalized forms; name another format with --from",
-            )),
-            Self::Text => Ok(text::read(input.lines(options))),
-            Self::Pairs => Ok(pairs::read(input.lines(options), options.purpose)),
-            Self::Jsonl => Ok(jsonl::read(input.lines(options), options)),
+            Self::Text => Some("txt"),
+            Self::Pairs => Some("tsv"),
+            Self::Jsonl => Some("jsonl"),
+            Self::Csv => Some("csv"),
+            Self::Xlsx => Some("xlsx"),
+            _ => None,
         }
     }
 
-    /// Writes a result that came in another format.
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Csv | Self::Xlsx)
+    }
+
+    pub fn read<'a>(self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
+        let TableOptions { source, target, only, .. } = &options.table;
+        if !self.is_table() && !only.is_empty() {
+            let problem =
+                format!("--only needs a table, and this is read as {self}; try --from csv");
+            return Err(Error::input(input.name, None, problem));
+        }
+        if !self.is_table() && self != Self::Vrt && (source.is_some() || target.is_some()) {
+            let message = format!("read as {self}, which has no columns to choose; try --from csv");
+            options.warn(&input.name, None, message);
+        }
+        match self {
+            Self::Text | Self::Whatsapp if options.purpose != Purpose::Normalize => {
+                Err(Error::input(
+                    input.name,
+                    None,
+                    format!(
+                        "the format {self} holds no normalized forms; name another with --from"
+                    ),
+                ))
+            }
+            Self::Text => Ok(text::read(input.lines(options), options)),
+            Self::Pairs => Ok(pairs::read(input.lines(options), options.purpose)),
+            Self::Jsonl => Ok(jsonl::read(input.lines(options), options)),
+            Self::Csv => csv::read(input, options),
+            Self::Xlsx => xlsx::read(input, options),
+            Self::Conllu => Ok(conllu::read(input.lines(options), options)),
+            Self::Tei => tei::read(input, options),
+            Self::Vrt => Ok(vrt::read(input.lines(options), options)),
+            Self::Whatsapp => whatsapp::read(input, options),
+        }
+    }
+
+    /// Writes a result that came in another format. A table needs [`Self::enclose`] around all.
     pub fn write(self, result: &Normalized, output: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Text => text::write(result, output),
             Self::Pairs => pairs::write(result, output),
             Self::Jsonl => jsonl::write(result, output),
+            Self::Csv => csv::write(result, output),
+            Self::Xlsx => xlsx::write(result, output),
+            _ => Err(io::Error::other(format!("only {self} input can be written as {self}"))),
+        }
+    }
+
+    /// Makes a whole file of the results that `results` writes.
+    pub fn enclose(
+        self,
+        name: &str,
+        output: &mut dyn Write,
+        results: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::Csv => {
+                csv::write_header(output).map_err(Error::io(name))?;
+                results(output)
+            }
+            Self::Xlsx => {
+                let mut rows = Vec::new();
+                results(&mut rows)?;
+                let written = xlsx::write_workbook(&rows, output).and_then(|()| output.flush());
+                written.map_err(Error::io(name))
+            }
+            _ => results(output),
         }
     }
 }
@@ -100,6 +207,33 @@ impl ReadOptions {
     pub fn format_of(&self, path: &Path) -> Format {
         let usual = if self.purpose == Purpose::Normalize { Format::Text } else { Format::Pairs };
         self.format.or(Format::of(path)).unwrap_or(usual)
+    }
+
+    /// A unit's gold form, if it is read for that.
+    fn gold(&self, form: String) -> Option<String> {
+        (self.purpose != Purpose::Normalize).then_some(form)
+    }
+
+    /// Fails if writing would replace `what` without leave.
+    fn may_replace(&self, what: impl Display) -> Result<(), String> {
+        match self.purpose == Purpose::Normalize && !self.overwrite {
+            true => {
+                Err(format!("it already has {what}; to replace what is there, say --overwrite"))
+            }
+            false => Ok(()),
+        }
+    }
+
+    fn warn(&self, file: impl Display, line: impl Into<Option<usize>>, message: impl Display) {
+        if let Some(tell) = self.on_warning {
+            tell(&Error::input(file, line, message));
+        }
+    }
+
+    fn warn_unlabelled(&self, file: impl Display, count: usize, what: &str) {
+        if count > 0 {
+            self.warn(file, None, format_args!("{what} left out for lack of a target: {count}"));
+        }
     }
 }
 

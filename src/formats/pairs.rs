@@ -1,12 +1,11 @@
 //! A unit a line, `source<TAB>target`, and a blank line between segments.
 
+use super::columns::{NEW, SOURCES, TARGETS};
+use super::parts::LONGEST_SEGMENT;
 use super::{Line, Lines, Piece, Pieces, Purpose};
 use crate::Result;
-use crate::text::{Normalized, Segment, covers};
+use crate::text::{Normalized, Segment, covers, fold};
 use std::io::{self, Write};
-
-/// A file without blank lines is cut into segments of this many units, so that it streams.
-const LONGEST_SEGMENT: usize = 10_000;
 
 struct Reader<'a> {
     lines: Lines<'a>,
@@ -15,10 +14,12 @@ struct Reader<'a> {
     blank: Option<Line>,
     /// The most tabs in a line so far.
     tabs: usize,
+    /// Whether a line with a tab was read, so that no header can follow.
+    started: bool,
 }
 
 pub fn read(lines: Lines, purpose: Purpose) -> Pieces {
-    let mut reader = Reader { lines, purpose, blank: None, tabs: 0 };
+    let mut reader = Reader { lines, purpose, blank: None, tabs: 0, started: false };
     Box::new(std::iter::from_fn(move || reader.piece().transpose()))
 }
 
@@ -28,7 +29,18 @@ impl Reader<'_> {
         while self.blank.is_none() && rows.len() < LONGEST_SEGMENT {
             match self.lines.next().transpose()? {
                 Some(line) if line.text.trim().is_empty() => self.blank = Some(line),
-                Some(line) => rows.push(line),
+                Some(line) if !self.started && is_header(&line.text) => {
+                    (self.started, self.tabs) = (true, line.text.matches('\t').count());
+                    // What stands above a header is a title.
+                    let title: String =
+                        rows.into_iter().map(|row: Line| row.text + row.ending).collect();
+                    let header = format!("{title}{}\t{NEW}{}", line.text, line.ending);
+                    return Ok(Some(Piece::Verbatim(header)));
+                }
+                Some(line) => {
+                    self.started |= line.text.trim().contains('\t');
+                    rows.push(line);
+                }
                 None => break,
             }
         }
@@ -80,6 +92,13 @@ impl Reader<'_> {
         };
         Ok((source, Some(target.into())))
     }
+}
+
+/// Whether a line names the columns, as one from a spreadsheet does.
+fn is_header(line: &str) -> bool {
+    let mut names = line.split('\t').map(fold);
+    let mut next_is = |known: &[&str]| names.next().is_some_and(|name| known.contains(&&*name));
+    line.contains('\t') && next_is(&SOURCES) && next_is(&TARGETS)
 }
 
 /// Whether the last target before a token without one stands for that token too.

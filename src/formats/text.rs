@@ -1,12 +1,22 @@
 //! Plain text: a message a line.
 
-use super::{Line, Lines, Piece, Pieces};
+use super::{Line, Lines, Piece, Pieces, ReadOptions, whatsapp};
 use crate::text::{Normalized, Segment};
 use std::io::{self, Write};
 
-pub fn read(lines: Lines) -> Pieces {
-    Box::new(lines.map(|line| {
+/// A chat export shows within this many lines.
+const FIRST_LINES: usize = 5;
+
+pub fn read<'a>(lines: Lines<'a>, options: &ReadOptions) -> Pieces<'a> {
+    let (name, options) = (lines.name().to_string(), options.clone());
+    let mut may_warn = true;
+    Box::new(lines.map(move |line| {
         let Line { text, ending, number } = line?;
+        if may_warn && number <= FIRST_LINES && whatsapp::is_stamped(&text) {
+            let message = "this looks like a chat export; --from whatsapp keeps names and dates";
+            options.warn(&name, number, message);
+            may_warn = false;
+        }
         let echo = move |result: &Normalized, output: &mut dyn Write| {
             write!(output, "{}{ending}", result.normalized)
         };

@@ -1,6 +1,6 @@
 //! Text with gold forms.
 
-use crate::formats::{Purpose, ReadOptions, read_segments};
+use crate::formats::{Purpose, ReadOptions, parallel, read_segments};
 use crate::lexicon::Sentence;
 use crate::text::Segment;
 use crate::text::align::align;
@@ -18,7 +18,8 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    /// Reads a file in the format that its extension says, or else as `pairs`.
+    /// Reads a file in the format that its extension says, or else as `pairs`. `x.src` is read
+    /// together with `x.tgt`, each with a segment a line.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::read(path.as_ref(), &ReadOptions::default())
     }
@@ -36,10 +37,18 @@ impl Corpus {
     }
 
     pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
+        if let Some(targets) = parallel::partner(path).filter(|_| options.format.is_none()) {
+            return Self::parallel(path, &targets, options);
+        }
         Self::new(
             path.display(),
             read_segments(path, &ReadOptions { purpose: Purpose::Gold, ..options.clone() })?,
         )
+    }
+
+    /// Reads two files with a segment a line.
+    pub(crate) fn parallel(sources: &Path, targets: &Path, options: &ReadOptions) -> Result<Self> {
+        Self::new(sources.display(), parallel::read(sources, targets, options)?)
     }
 
     /// Aligns the words of the segments that have only a gold text.
