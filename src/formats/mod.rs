@@ -12,6 +12,8 @@ pub mod parallel;
 mod parts;
 mod table;
 mod tei;
+#[cfg(test)]
+mod tests;
 mod text;
 mod vrt;
 mod whatsapp;
@@ -156,7 +158,7 @@ impl Format {
                 ))
             }
             Self::Text => Ok(text::read(input.lines(options), options)),
-            Self::Pairs => Ok(pairs::read(input.lines(options), options.purpose)),
+            Self::Pairs => Ok(pairs::read(input.lines(options), options)),
             Self::Jsonl => Ok(jsonl::read(input.lines(options), options)),
             Self::Csv => csv::read(input, options),
             Self::Xlsx => xlsx::read(input, options),

@@ -2,24 +2,33 @@
 
 use super::columns::{NEW, SOURCES, TARGETS};
 use super::parts::LONGEST_SEGMENT;
-use super::{Line, Lines, Piece, Pieces, Purpose};
+use super::{Line, Lines, Piece, Pieces, Purpose, ReadOptions};
 use crate::Result;
 use crate::text::{Normalized, Segment, covers, fold};
 use std::io::{self, Write};
 
 struct Reader<'a> {
     lines: Lines<'a>,
-    purpose: Purpose,
+    options: ReadOptions,
     /// The blank line that ended the last segment.
     blank: Option<Line>,
     /// The most tabs in a line so far.
     tabs: usize,
     /// Whether a line with a tab was read, so that no header can follow.
     started: bool,
+    /// The columns of sources and of targets, if a header named them.
+    header: Option<(usize, usize)>,
 }
 
-pub fn read(lines: Lines, purpose: Purpose) -> Pieces {
-    let mut reader = Reader { lines, purpose, blank: None, tabs: 0, started: false };
+pub fn read<'a>(lines: Lines<'a>, options: &ReadOptions) -> Pieces<'a> {
+    let mut reader = Reader {
+        lines,
+        options: options.clone(),
+        header: None,
+        blank: None,
+        tabs: 0,
+        started: false,
+    };
     Box::new(std::iter::from_fn(move || reader.piece().transpose()))
 }
 
@@ -29,13 +38,13 @@ impl Reader<'_> {
         while self.blank.is_none() && rows.len() < LONGEST_SEGMENT {
             match self.lines.next().transpose()? {
                 Some(line) if line.text.trim().is_empty() => self.blank = Some(line),
-                Some(line) if !self.started && is_header(&line.text) => {
+                Some(line) if !self.started && header(&line.text).is_some() => {
                     (self.started, self.tabs) = (true, line.text.matches('\t').count());
+                    self.header = header(&line.text);
                     // What stands above a header is a title.
-                    let title: String =
-                        rows.into_iter().map(|row: Line| row.text + row.ending).collect();
-                    let header = format!("{title}{}\t{NEW}{}", line.text, line.ending);
-                    return Ok(Some(Piece::Verbatim(header)));
+                    let title = rows.into_iter().map(|row: Line| row.text + row.ending);
+                    let header = format!("{}\t{NEW}{}", line.text, line.ending);
+                    return Ok(Some(Piece::Verbatim(title.chain([header]).collect())));
                 }
                 Some(line) => {
                     self.started |= line.text.trim().contains('\t');
@@ -47,6 +56,10 @@ impl Reader<'_> {
         let Some(first) = rows.first() else {
             return Ok(self.blank.take().map(|line| Piece::Verbatim(line.text + line.ending)));
         };
+        if let Some(doubt) = doubt(&first.text).filter(|_| first.number == 1) {
+            let message = format_args!("{doubt}; for a table, say --from csv");
+            self.options.warn(self.lines.name(), 1, message);
+        }
         let mut units: Vec<(&str, Option<String>)> = Vec::new();
         for row in &rows {
             units.push(
@@ -73,11 +86,12 @@ impl Reader<'_> {
         before: &[(&str, Option<String>)],
     ) -> Result<(&'t str, Option<String>), String> {
         let columns: Vec<&str> = row.split('\t').map(str::trim).collect();
-        let source = columns[0];
+        let (source, target) = self.header.unwrap_or((0, 1));
+        let [source, target] = [source, target].map(|at| *columns.get(at).unwrap_or(&""));
         let filled =
             columns.iter().rposition(|column| !column.is_empty()).map_or(0, |last| last + 1);
-        let target = match (self.purpose, columns.len()) {
-            _ if source.is_empty() => return Err("the first column, the source, is empty".into()),
+        let target = match (self.options.purpose, columns.len()) {
+            _ if source.is_empty() => return Err("the source column is empty".into()),
             (Purpose::Normalize, _) => return Ok((source, None)),
             (_, 1) if continues(before, source) => "",
             (_, 1) => return Err(
@@ -85,20 +99,40 @@ impl Reader<'_> {
                     .into(),
             ),
             (Purpose::Predicted, count) => columns[count - 1],
-            (Purpose::Gold, _) if filled > 2 => {
-                return Err(format!("{filled} columns: expected the source, a tab and the target"));
+            (Purpose::Gold, _) if filled > 2 && self.header.is_none() => {
+                return Err(format!(
+                    "{filled} columns: expected the source, a tab and the target, or a header with `source` and `target`"
+                ));
             }
-            (Purpose::Gold, _) => columns[1],
+            (Purpose::Gold, _) => target,
         };
         Ok((source, Some(target.into())))
     }
 }
 
-/// Whether a line names the columns, as one from a spreadsheet does.
-fn is_header(line: &str) -> bool {
-    let mut names = line.split('\t').map(fold);
-    let mut next_is = |known: &[&str]| names.next().is_some_and(|name| known.contains(&&*name));
-    line.contains('\t') && next_is(&SOURCES) && next_is(&TARGETS)
+/// The columns of sources and of targets, if a line names both, as one from a spreadsheet does.
+fn header(line: &str) -> Option<(usize, usize)> {
+    let column = |names: &[&str]| line.split('\t').position(|cell| names.contains(&&*fold(cell)));
+    column(&SOURCES).zip(column(&TARGETS))
+}
+
+/// Why a file that starts with this line may be a table of another kind.
+fn doubt(line: &str) -> Option<&'static str> {
+    let cells: Vec<&str> = line.trim_end().split('\t').collect();
+    let is_quoted = |cell: &&str| cell.len() > 2 && cell.starts_with('"') && cell.ends_with('"');
+    match cells[..] {
+        _ if cells.iter().all(is_quoted) => Some("its quotes are read as text"),
+        [cell] if cell.len() > 1 && cell.contains([';', ',']) => Some("only tabs part columns"),
+        [cell] if cell.contains(' ') => Some("it is read as a unit, and not as a title"),
+        [first, ref others @ ..]
+            if others
+                .iter()
+                .any(|cell| fold(cell) != fold(first) && SOURCES.contains(&&*fold(cell))) =>
+        {
+            Some("it is read as a unit, and not as a header")
+        }
+        _ => None,
+    }
 }
 
 /// Whether the last target before a token without one stands for that token too.

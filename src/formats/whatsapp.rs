@@ -20,6 +20,9 @@ static STAMP: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
+static SENDER_END: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r":(?:\s|$)").expect("a valid pattern"));
+
 /// What WhatsApp writes in place of the sender's words, or after them, up to the line's end.
 static NOTE: LazyLock<Regex> = LazyLock::new(|| {
     let omitted = "(?:omitted|weggelassen|ausgeschlossen|absente?|omess[aoi]|omis)";
@@ -83,10 +86,10 @@ impl Line<'_> {
     /// Where the words start, after the stamp and the sender. None for a line without a sender.
     fn body(&self) -> Option<usize> {
         let (stamp, text) = (self.stamp?, self.text);
-        let colon = text[stamp..].find(": ").or(text[stamp..].strip_suffix(':').map(str::len))?;
+        let colon = SENDER_END.find(&text[stamp..])?;
         // A system line may quote a group's name that holds a colon.
-        let quotes = text[stamp..][..colon].matches(['"', '„', '“', '”', '«', '»']).count();
-        quotes.is_multiple_of(2).then_some(text.len().min(stamp + colon + 2))
+        let quotes = text[stamp..][..colon.start()].matches(['"', '„', '“', '”', '«', '»']).count();
+        quotes.is_multiple_of(2).then_some(stamp + colon.end())
     }
 
     /// The bytes of the chat that the sender typed here.
@@ -128,6 +131,11 @@ fn chat(input: Input, options: &ReadOptions) -> Result<Pieces<'static>> {
                        `[29.01.18, 23:33:03] Name: `";
         return Err(Error::input(name, None, problem));
     };
+    if let Some(stray) =
+        lines[..first].iter().find(|line| line.text.contains(char::is_alphanumeric))
+    {
+        options.warn(&name, stray.number, "what stands before the first message is left as it is");
+    }
     // On iOS, CRLF ends a message and LF breaks a line inside it.
     let is_ios = lines[first].style().is_some_and(|style| style.0.starts_with('['));
     let crlf_ends = is_ios && chat.contains("\r\n");
