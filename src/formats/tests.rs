@@ -179,3 +179,16 @@ fn any_form_is_read_back_as_it_was_written() {
         assert_eq!(segments[0].pairs().collect::<Vec<_>>(), [("hüt", AWKWARD)], "{format}");
     }
 }
+
+#[test]
+fn damaged_arpa_files_are_read_or_refused() {
+    let mut estimator = normwerk_lm::Estimator::default();
+    estimator.add(["habe", "ich", "Zeit"], 1);
+    let mut file = Vec::new();
+    estimator.estimate(3).write_arpa(&mut file).unwrap();
+    let (file, mut random) = (String::from_utf8(file).unwrap(), ChaCha8Rng::seed_from_u64(1));
+    let files = (0..rounds()).map(|_| mutate(&file, &mut random));
+    let models = files.filter_map(|file| normwerk_lm::Model::read_arpa(file.as_bytes()).ok());
+    let scores: Vec<f32> = models.map(|model| model.sentence(["ich", "habe", "x"])).collect();
+    assert!(!scores.is_empty() && !scores.iter().any(|score| score.is_nan()));
+}

@@ -8,6 +8,7 @@ mod networks;
 mod audit;
 mod compare;
 mod experiment;
+mod formats;
 mod normalize;
 mod resources;
 mod split;

@@ -47,7 +47,7 @@ def test_openpyxl_reads_a_workbook_with_our_column(tmp_path: Path) -> None:
     output = normalize(tmp_path, "a.xlsx", "b.xlsx")
     for read_only in [False, True]:
         book = openpyxl.load_workbook(output, read_only=read_only)
-        assert list(book["Notes"].values) == [("Notes",)]
+        assert list(book.worksheets[0].values) == [("Notes",)]
         assert list(book["Chat"].values) == [
             ("day", "text", "length", "normalized"),
             (day, "hüt hani", "=LEN(B2)", "heute habe ich"),

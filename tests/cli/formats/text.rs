@@ -43,7 +43,9 @@ fn language_models_of_a_high_order_need_no_large_corpus() {
     folder.write("tiny.tsv", PAIRS.replace('\n', "\n\n"));
     let preset = include_str!("../../../configs/fast.toml");
     let model = |(level, order)| {
-        format!("[[lm]]\nlevel = '{level}'\norder = {order}\nsource = 'targets'\nsystems = ['csmt', 'full']\n")
+        format!(
+            "[[lm]]\nlevel = '{level}'\norder = {order}\nsource = 'targets'\nsystems = ['csmt', 'full']\n"
+        )
     };
     let models = [("character", 12), ("word", 8)].map(model).concat();
     folder.write("high.toml", format!("{preset}\n{models}"));
