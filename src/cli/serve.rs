@@ -1,0 +1,73 @@
+//! `normwerk serve`
+
+use super::shared::{Model, Reading};
+use crate::formats::ReadOptions;
+use crate::serve::{Access, Server};
+use crate::{Error, Result};
+use clap::Parser;
+use std::net::TcpListener;
+
+/// Serve the review page, an HTTP API and a recommender for INCEpTION
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  normwerk serve
+  curl http://127.0.0.1:8000/v1/normalize -d '{\"texts\": [\"hüt hani kei ziit\"]}'
+  NORMWERK_TOKEN=secret normwerk serve -m my.model --host 0.0.0.0 --allow-host corpus.example")]
+pub struct Arguments {
+    #[command(flatten)]
+    model: Model,
+    /// The address to listen on
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    /// The port to listen on; 0 takes a free one
+    #[arg(long, value_name = "N", default_value_t = 8000)]
+    port: u16,
+    /// A name by which clients reach the server, besides localhost and IP addresses; may be repeated
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
+    /// The bearer token that clients must send [default: $NORMWERK_TOKEN, or none]
+    #[arg(long)]
+    token: Option<String>,
+}
+
+/// The options of `normalize` that a client may give for its file.
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct FileOptions {
+    #[command(flatten)]
+    reading: Reading,
+    #[arg(long)]
+    overwrite: bool,
+}
+
+fn file_options(arguments: &[String]) -> Result<ReadOptions> {
+    let FileOptions { reading, overwrite } =
+        FileOptions::try_parse_from(arguments).map_err(|error| {
+            let message = error.to_string();
+            let problem = message.split("\n\n").next().unwrap_or_default();
+            Error::Unsupported(problem.trim_start_matches("error: ").trim().into())
+        })?;
+    Ok(ReadOptions { overwrite, ..reading.options() })
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let from_environment =
+            || Some(std::env::var_os("NORMWERK_TOKEN")?.to_string_lossy().into_owned());
+        let token = self.token.or_else(from_environment);
+        let open_to_all = token.is_none();
+        let access = Access::new(self.allow_host, &self.host, token)?;
+        let server = Server::new(self.model.open()?, access, file_options);
+        let place = format!("{}, port {}", self.host, self.port);
+        let listener =
+            TcpListener::bind((self.host.as_str(), self.port)).map_err(Error::io(&place))?;
+        let address = listener.local_addr().map_err(Error::io(&place))?;
+        let ready = || {
+            super::tell(format_args!("listening on http://{address}"));
+            if open_to_all && !address.ip().is_loopback() {
+                super::tell("warning: without --token, anyone who reaches this port can use it");
+            }
+        };
+        server.run(listener, ready).map_err(Error::io(&place))
+    }
+}
