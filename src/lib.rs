@@ -30,6 +30,8 @@ mod metrics;
 mod model;
 mod neural;
 mod search;
+#[cfg(feature = "serve")]
+mod serve;
 mod text;
 
 pub use error::{Error, Result};

@@ -9,6 +9,8 @@ mod export;
 mod inspect;
 mod normalize;
 mod progress;
+#[cfg(feature = "serve")]
+mod serve;
 mod shared;
 mod split;
 mod train;
@@ -45,6 +47,8 @@ enum Command {
     Inspect(inspect::Arguments),
     Explain(explain::Arguments),
     Export(export::Arguments),
+    #[cfg(feature = "serve")]
+    Serve(serve::Arguments),
     /// Print a shell's completions
     #[command(
         after_help = "Example:\n  normwerk completions bash > ~/.local/share/bash-completion/completions/normwerk"
@@ -70,6 +74,8 @@ fn run(Cli { command, threads }: Cli) -> Result<()> {
         Command::Inspect(arguments) => arguments.run(),
         Command::Explain(arguments) => arguments.run(),
         Command::Export(arguments) => arguments.run(),
+        #[cfg(feature = "serve")]
+        Command::Serve(arguments) => arguments.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "normwerk", &mut script);

@@ -12,5 +12,6 @@ mod formats;
 mod normalize;
 mod resources;
 mod split;
+mod serve;
 mod support;
 mod train;

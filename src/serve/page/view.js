@@ -20,7 +20,7 @@ export function paintUnit(button, unit, doubtful, current) {
   button.classList.toggle("decided", unit.decided);
 }
 
-// Each unit's source above its form, the text between the units, and the flags.
+// Each unit's source above its form, the text between the units, and the flags with their causes.
 export function segmentRow(result, number, register) {
   const characters = Array.from(result.text);
   const row = element("li", { value: number + 1 });
@@ -38,7 +38,8 @@ export function segmentRow(result, number, register) {
     done = unit.end;
   }
   keep(done);
-  row.append(...(result.flags ?? []).map((flag) => element("span", { className: "flag" }, flag)));
+  const flags = [...(result.flags ?? []), ...(result.refused ?? [])];
+  row.append(...flags.map((flag) => element("span", { className: "flag" }, flag)));
   return row;
 }
 
