@@ -1,6 +1,7 @@
 //! A model, ready for use.
 
 use super::file::{Reader, Writer};
+use super::notam::Notam;
 use super::words::Words;
 use super::{Config, Device, Options, System};
 use crate::files::write_file;
@@ -12,6 +13,7 @@ use std::path::Path;
 /// The kinds of model.
 pub enum Engine {
     Words(Box<Words>),
+    Notam(Box<Notam>),
 }
 
 /// A trained or built-in model. It can be shared between threads, and spreads each batch over
@@ -35,7 +37,11 @@ impl Normalizer {
         Self { engine, device }
     }
 
-    /// Opens a built-in model by its name (`gsw`), or else a model file. It runs on the CPU.
+    pub(crate) fn of_notam(notam: Notam) -> Self {
+        Self::new(Engine::Notam(Box::new(notam)), normwerk_nets::Device::Cpu)
+    }
+
+    /// Opens a built-in model by its name (`gsw`, `notam`), or else a model file. It runs on the CPU.
     pub fn open(model: impl AsRef<Path>) -> Result<Self> {
         let path = model.as_ref();
         match path.to_str() {
@@ -45,6 +51,7 @@ impl Normalizer {
             Some("gsw") => Err(Error::Unsupported(
                 "this build lacks the cargo feature `gsw`; name a model file".into(),
             )),
+            Some("notam") => Ok(Self::of_notam(Notam::builtin())),
             _ => {
                 Self::read(path.display(), &std::fs::read(path).map_err(Error::io(path.display()))?)
             }
@@ -58,6 +65,9 @@ impl Normalizer {
 
     fn read(name: impl Display, bytes: &[u8]) -> Result<Self> {
         let file = Reader::new(name, bytes)?;
+        if let Some(notam) = Notam::read(&file)? {
+            return Ok(Self::of_notam(notam));
+        }
         let config = Config::from_toml(&file.get::<String>("configuration")?)
             .map_err(|error| file.damaged(error))?;
         Ok(Self::new(
@@ -71,6 +81,7 @@ impl Normalizer {
         let mut file = Writer::default();
         match &self.engine {
             Engine::Words(words) => words.write(&mut file),
+            Engine::Notam(notam) => notam.write(&mut file),
         }
         file.finish()
     }
@@ -91,10 +102,13 @@ impl Normalizer {
             Engine::Words(words) => {
                 System::ALL.into_iter().filter(|&system| words.has(system)).collect()
             }
+            Engine::Notam(notam) => notam.systems(),
         }
     }
 
     /// Tokenizes and normalizes messages or sentences. A large batch is faster than many small ones.
+    ///
+    /// A NOTAM model takes item Es or whole messages, and a result's units are its edits.
     pub fn normalize<S: AsRef<str>>(
         &self,
         texts: &[S],
@@ -107,7 +121,7 @@ impl Normalizer {
     }
 
     /// Normalizes lists of tokens and keeps their boundaries: each token gets one unit. A result's
-    /// `text` is its tokens with spaces between them.
+    /// `text` is its tokens with spaces between them. A NOTAM model takes each token for an item E.
     pub fn normalize_tokens<S: AsRef<str>>(
         &self,
         segments: &[impl AsRef<[S]>],
@@ -135,13 +149,17 @@ impl Normalizer {
                 "`nbest` must be at least 1, and `min_confidence` between 0 and 1".into(),
             ));
         }
-        Ok(())
+        match &self.engine {
+            Engine::Words(_) => Ok(()),
+            Engine::Notam(notam) => notam.check(options),
+        }
     }
 
     pub(crate) fn run(&self, segments: &[Segment], options: &Options) -> Result<Vec<Normalized>> {
         self.check(options)?;
         match &self.engine {
             Engine::Words(words) => Ok(words.normalize(segments, options, self.device)),
+            Engine::Notam(notam) => Ok(notam.normalize(segments)),
         }
     }
 
@@ -149,6 +167,19 @@ impl Normalizer {
     pub(crate) fn words(&self) -> Result<&Words> {
         match &self.engine {
             Engine::Words(words) => Ok(words),
+            Engine::Notam(_) => Err(Error::Unsupported(
+                "this needs a model of words; a NOTAM model shows its work with `normwerk normalize --to jsonl`, and is scored by `normwerk evaluate`".into(),
+            )),
+        }
+    }
+
+    /// For the jobs that only a NOTAM model can do.
+    pub(crate) fn notam(&self) -> Result<&Notam> {
+        match &self.engine {
+            Engine::Notam(notam) => Ok(notam),
+            Engine::Words(_) => {
+                Err(Error::Unsupported("this needs a NOTAM model, such as `notam`".into()))
+            }
         }
     }
 }

@@ -7,15 +7,12 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
-
 use super::tables::List;
 use super::terms::{Term, ends_sentence};
 use super::tokens::{Gap, Kind};
 
 /// The first fact in which an output departs from its input, in abbreviated form.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Violation {
     /// The output lacks a fact of the input.
     #[error("`{0}` is lost")]

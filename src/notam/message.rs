@@ -92,6 +92,11 @@ pub fn parse_briefing(text: &str) -> Vec<Message> {
     messages
 }
 
+/// Whether `text` starts as a whole message does, and not as a bare item E.
+pub fn opens_message(text: &str) -> bool {
+    opening(text.trim_start()).is_some()
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Opening {
     Header,

@@ -13,7 +13,6 @@ mod qcodes;
 mod reasons;
 mod rewrite;
 mod shorten;
-mod split;
 mod tables;
 mod terms;
 #[cfg(test)]
@@ -22,13 +21,12 @@ mod tokens;
 
 use std::path::Path;
 
-pub use guard::Violation;
-pub use message::{Message, MessageError, Parsed, parse_briefing};
-pub use qcodes::{QCode, QCodeCheck, QCodeClassifier, QCodeError};
+pub use message::{Parsed, opens_message, parse_briefing};
+pub use qcodes::{QCode, QCodeClassifier};
 pub use rewrite::{Dropped, Edit, EditKind, Flag, Rewrite};
-pub use split::split_sentences;
 pub use tables::RulesError;
 
+use guard::Violation;
 use tables::Tables;
 use terms::{Term, analyze};
 
@@ -84,9 +82,20 @@ impl Rules {
         })
     }
 
-    /// Checks that `output` has the numbers, designators, status words and facilities of `input`.
-    pub fn guard(&self, input: &str, output: &str) -> Result<(), Violation> {
-        guard::check(&analyze(&self.tables, input), &analyze(&self.tables, output)).map(drop)
+    /// What shortening or expanding would give without the guard, for evaluation only.
+    pub fn unguarded(&self, input: &str, expand: bool) -> String {
+        let terms = analyze(&self.tables, input);
+        let changes = match expand {
+            _ if language::is_foreign(&terms) => Vec::new(),
+            true => expand::changes(&self.tables, input, &terms),
+            false => shorten::changes(input, &terms, &reasons::droppable(&self.tables, &terms)),
+        };
+        rewrite::apply(input, &changes)
+    }
+
+    /// The number of abbreviations and standard phrases.
+    pub fn rows(&self) -> usize {
+        self.tables.rows.len()
     }
 
     /// The first hypothesis that passes the guard, else the input with [`Flag::Review`]. Later

@@ -194,6 +194,11 @@ impl QCodeClassifier {
         Ok(model)
     }
 
+    /// The number of codes that it can predict.
+    pub fn codes(&self) -> usize {
+        self.codes.len()
+    }
+
     /// The code that fits `text` best, among those seen in training.
     pub fn predict(&self, text: &str) -> QCode {
         self.best(&self.scores(text))

@@ -8,7 +8,7 @@ use super::guard::Violation;
 use super::tokens::{Kind, tokenize};
 
 /// A rewritten item E. All offsets count the code points of the input.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rewrite {
     /// The new text.
     pub text: String,
@@ -71,8 +71,7 @@ pub struct Dropped {
 }
 
 /// A note for the reviewer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "flag", rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Flag {
     /// The text is not English, or not only, and is left alone.
     NotEnglish,
@@ -83,6 +82,17 @@ pub enum Flag {
     },
     /// The result has an edit of the kind [`EditKind::Wording`].
     Reworded,
+}
+
+impl Flag {
+    /// As results name it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::NotEnglish => "not_english",
+            Self::Review { .. } => "review",
+            Self::Reworded => "reworded",
+        }
+    }
 }
 
 /// An edit in bytes.

@@ -11,6 +11,12 @@ use super::*;
 
 static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
 
+impl Rules {
+    fn guard(&self, input: &str, output: &str) -> Result<(), Violation> {
+        guard::check(&analyze(&self.tables, input), &analyze(&self.tables, output)).map(drop)
+    }
+}
+
 #[track_caller]
 fn assert_shortens(cases: &[(&str, &str)]) {
     for (input, expected) in cases {
