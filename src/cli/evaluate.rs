@@ -1,21 +1,28 @@
 //! `normwerk evaluate`
 
+use super::notam::messages;
 use super::shared::{Model, Reading, print, print_json, probability};
-use crate::eval::{Evaluation, Scoring};
+use crate::eval::{Evaluation, MessageReport, Scoring};
 use crate::formats::{Purpose, ReadOptions, read_segments};
 use crate::lexicon::{Lexicon, Sentence};
-use crate::{Corpus, Options, Overrides, Result, System};
-use std::path::PathBuf;
+use crate::model::notam::Message;
+use crate::{Corpus, Error, Normalizer, Options, Overrides, Result, System};
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 
 /// Score systems against gold forms
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   normwerk evaluate test.tsv -m my.model --system baseline,csmt,nmt,full
   normwerk evaluate test.tsv --predicted other-tool.tsv --train train.tsv --json
-  normwerk evaluate test.tsv -m my.model --ceiling train.tsv --ceiling dev.tsv")]
+  normwerk evaluate test.tsv -m my.model --ceiling train.tsv --ceiling dev.tsv
+  normwerk evaluate notams.jsonl -m notam")]
 pub struct Arguments {
     #[command(flatten)]
     contest: Contest,
+    /// Score whole messages, as is done for every NOTAM model: BLEU, ROUGE and numbers
+    #[arg(long)]
+    messages: bool,
     /// Print all figures as JSON
     #[arg(long)]
     json: bool,
@@ -54,6 +61,8 @@ pub struct Contest {
     pub overrides: Option<PathBuf>,
     #[command(flatten)]
     pub reading: Reading,
+    #[arg(skip)]
+    opened: OnceCell<Normalizer>,
 }
 
 impl Contest {
@@ -65,20 +74,76 @@ impl Contest {
         Ok((!paths.is_empty()).then(|| Lexicon::train(&sentences.iter().collect::<Vec<_>>(), &[])))
     }
 
-    /// Without `--system`, a model enters with `full`, or with all its systems if `every`.
-    pub fn hold<'a>(&self, gold: &'a Corpus, every: bool) -> Result<Evaluation<'a>> {
+    /// The model, unless only other tools are scored.
+    fn open(&self) -> Result<Option<&Normalizer>> {
         let needs_model = self.model.model.is_some()
             || !self.system.is_empty()
             || (self.predicted.is_empty() && self.train.is_empty());
-        let model = needs_model.then(|| self.model.open()).transpose()?;
+        if needs_model && self.opened.get().is_none() {
+            let model = self.model.open()?;
+            self.opened.get_or_init(|| model);
+        }
+        Ok(self.opened.get())
+    }
+
+    /// Every system, and every other tool, enters with and without the guard.
+    fn hold_messages<'a>(&self, gold: &'a [Message]) -> Result<MessageReport<'a>> {
+        let has_files =
+            !self.train.is_empty() || !self.ceiling.is_empty() || self.overrides.is_some();
+        if has_files || self.ignore_case || self.retokenize {
+            return Err(Error::Unsupported(
+                "--train, --ceiling, --overrides, --ignore-case and --retokenize are for words, not for whole messages".into(),
+            ));
+        }
+        let texts: Vec<&str> = gold.iter().map(|message| &*message.text).collect();
+        let mut report = MessageReport::new(gold);
+        if let Some(model) = self.open()? {
+            let notam = model.notam()?;
+            for &system in if self.system.is_empty() { &[System::Full] } else { &self.system[..] } {
+                model.check(&Options { system, ..Options::default() })?;
+                report.add(
+                    system,
+                    notam.rewrite(&texts).into_iter().map(|rewrite| rewrite.text).collect(),
+                );
+                report.add(format!("{system}, no guard"), notam.unguarded(&texts));
+            }
+        }
+        let rules = self.model.tables.rules()?;
+        for path in &self.predicted {
+            let predicted = messages(path, &self.reading, Purpose::Predicted)?;
+            let stray =
+                predicted.iter().zip(&texts).find(|(own, text)| !Message::same(&own.text, text));
+            if stray.is_some() || predicted.len() != texts.len() {
+                let problem =
+                    format!("expected the {} messages of the gold file, in its order", texts.len());
+                return Err(Error::input(path.display(), stray.map(|pair| pair.0.line), problem));
+            }
+            let outputs: Vec<String> =
+                predicted.into_iter().filter_map(|message| message.gold).collect();
+            let guarded =
+                texts.iter().zip(&outputs).map(|(text, output)| rules.choose(text, [output]).text);
+            let name = self.name_of(path);
+            report.add(&name, guarded.collect());
+            report.add(format!("{name}, no guard"), outputs);
+        }
+        Ok(report)
+    }
+
+    fn name_of(&self, predicted: &Path) -> String {
+        if self.predicted.len() == 1 { "predicted".into() } else { predicted.display().to_string() }
+    }
+
+    /// Without `--system`, a model enters with `full`, or with all its systems if `every`.
+    pub fn hold<'a>(&self, gold: &'a Corpus, every: bool) -> Result<Evaluation<'a>> {
+        let model = self.open()?;
         let trained = self.lexicon(&self.train, None)?;
-        let own = model.as_ref().and_then(|model| Some(&model.words().ok()?.knowledge.lexicon));
+        let own = model.map(Normalizer::words).transpose()?.map(|words| &words.knowledge.lexicon);
         let mut evaluation = Evaluation::new(
             gold,
             trained.as_ref().or(own),
             Scoring { ignore_case: self.ignore_case, retokenize: self.retokenize },
         );
-        if let Some(model) = &model {
+        if let Some(model) = model {
             let usual = if every { model.systems() } else { vec![System::Full] };
             let overrides = self
                 .overrides
@@ -100,9 +165,8 @@ impl Contest {
                 path,
                 &ReadOptions { purpose: Purpose::Predicted, ..self.reading.options() },
             )?;
-            let name =
-                if self.predicted.len() == 1 { "predicted".into() } else { path.to_string_lossy() };
-            evaluation.add_predicted(name, &Corpus::new(path.display(), segments)?)?;
+            evaluation
+                .add_predicted(self.name_of(path), &Corpus::new(path.display(), segments)?)?;
         }
         if let Some(lexicon) = self.lexicon(&self.ceiling, Some(gold))? {
             evaluation.add_baseline("ceiling", &lexicon);
@@ -113,6 +177,11 @@ impl Contest {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
+        if self.messages || self.contest.open()?.is_some_and(|model| model.notam().is_ok()) {
+            let gold = messages(&self.contest.gold, &self.contest.reading, Purpose::Gold)?;
+            let report = self.contest.hold_messages(&gold)?;
+            return if self.json { print_json(&report) } else { print(report) };
+        }
         let gold = self.contest.reading.corpus(&self.contest.gold)?;
         let report = self.contest.hold(&gold, false)?.report();
         if self.json { print_json(&report) } else { print(report) }

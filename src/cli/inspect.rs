@@ -1,11 +1,12 @@
 //! `normwerk inspect`
 
 use super::shared::{Reading, print, print_json};
-use crate::eval::{Alignment, grid};
+use crate::eval::{Alignment, grid, message_facts};
+use crate::formats::{Format, Purpose};
 use crate::lexicon::Lexicon;
 use crate::model::file::{MAGIC, Reader};
 use crate::model::{Engine, words::Words};
-use crate::{Corpus, Normalizer, Result};
+use crate::{Corpus, Error, Normalizer, Result};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 /// Describe a model or a corpus
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  normwerk inspect gsw\n  normwerk inspect train.tsv --json\n  normwerk inspect my.model --config > my.toml"
+    after_help = "Examples:\n  normwerk inspect gsw\n  normwerk inspect train.tsv --json\n  normwerk inspect notams.jsonl --messages\n  normwerk inspect my.model --config > my.toml"
 )]
 pub struct Arguments {
     /// A model file, a built-in model's name, or a file with gold forms
@@ -23,6 +24,9 @@ pub struct Arguments {
     /// Print the model's configuration as TOML
     #[arg(long, conflicts_with = "json")]
     config: bool,
+    /// Describe a corpus as whole messages, such as NOTAMs; it needs no gold forms then
+    #[arg(long, conflicts_with = "config")]
+    messages: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -36,7 +40,7 @@ fn is_model(path: &Path) -> bool {
         && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && start == *MAGIC;
     has_magic
-        || path == Path::new("gsw")
+        || matches!(path.to_str(), Some("gsw" | "notam"))
         || path.extension().is_some_and(|extension| extension == "model")
 }
 
@@ -87,6 +91,10 @@ fn word_facts(words: &Words) -> Value {
 fn model_facts(model: &Normalizer) -> Result<Value> {
     let mut facts = match &model.engine {
         Engine::Words(words) => word_facts(words),
+        Engine::Notam(notam) => json!({
+            "table_rows": notam.rules.rows(),
+            "qcodes": notam.qcodes.as_ref().map_or(0, |qcodes| qcodes.codes()),
+        }),
     };
     let bytes = model.to_bytes();
     let parts = Reader::new("model", &bytes)?
@@ -106,12 +114,16 @@ fn inline(value: &Value) -> String {
             .map(|(key, value)| format!("{} {}", key.replace('_', " "), inline(value)))
             .collect::<Vec<_>>()
             .join(", "),
+        Value::Number(number) if number.is_f64() => number
+            .as_f64()
+            .map(|value| ((value * 1e4).round() / 1e4).to_string())
+            .unwrap_or_default(),
         other => other.to_string(),
     }
 }
 
 /// A line for each fact, and for each record of a list.
-fn lines(facts: &Value) -> String {
+pub fn lines(facts: &Value) -> String {
     let rows = facts.as_object().into_iter().flatten().flat_map(|(key, value)| {
         let records = value
             .as_array()
@@ -128,12 +140,15 @@ impl Arguments {
     pub fn run(self) -> Result<()> {
         if self.config {
             let bytes = Normalizer::open(&self.file)?.to_bytes();
-            return print(
-                Reader::new(self.file.display(), &bytes)?.get::<String>("configuration")?,
-            );
+            let config =
+                Reader::new(self.file.display(), &bytes)?.find::<String>("configuration")?;
+            let none = || Error::input(self.file.display(), None, "the model has no configuration");
+            return print(config.ok_or_else(none)?);
         }
         let facts = if is_model(&self.file) {
             model_facts(&Normalizer::open(&self.file)?)?
+        } else if self.messages || self.reading.options().format_of(&self.file) == Format::Notam {
+            message_facts(&super::notam::messages(&self.file, &self.reading, Purpose::Normalize)?)
         } else {
             corpus_facts(&self.reading.corpus(&self.file)?)
         };

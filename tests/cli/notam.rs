@@ -1,0 +1,213 @@
+//! `-m notam`, the `notam` format, `classify`, and the scores of whole messages.
+
+use crate::support::Folder;
+use serde_json::{Value, json};
+
+const HEAD: &str = "A0001/30 NOTAMN\nQ) XXAA/QMXLC/IV/M/A/000/999/0100N00100E005\n\
+                    A) XXAB B) 3001010000 C) 3001020000\n";
+
+fn parse(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+/// The standard output and error of a run that must succeed.
+fn both(folder: &Folder, arguments: &str, input: &str) -> [String; 2] {
+    let run = folder.command(arguments).write_stdin(input).assert().success();
+    [&run.get_output().stdout, &run.get_output().stderr]
+        .map(|bytes| String::from_utf8(bytes.clone()).unwrap())
+}
+
+#[test]
+fn the_built_in_model_shortens_and_expands() {
+    let folder = Folder::new();
+    let input = "AIRPORT CLOSED DUE SNOW CLEARING\n\nILS RWY 28L GP U / S\n";
+    assert_eq!(folder.run("normalize -m notam", input), "AP CLSD.\n\nRWY 28L ILS GP U/S.\n");
+    assert_eq!(folder.run("normalize -m notam --expand", "RWY05 CLSD"), "RUNWAY 05 CLOSED");
+    let pairs = folder.run("normalize -m notam --from pairs", "RUNWAY 09 CLOSED\nAD OPN\n");
+    assert_eq!(pairs, "RUNWAY 09 CLOSED\tRWY 09 CLSD.\nAD OPN\tAD OPN.\n");
+    assert_eq!(folder.run("normalize -m notam --to pairs", "AD CLOSED"), "AD CLOSED\tAD CLSD.\n\n");
+}
+
+#[test]
+fn jsonl_lists_edits_dropped_passages_and_flags() {
+    let folder = Folder::new();
+    let input = "{\"id\":7,\"text\":\"ZÜRI AP CLOSED DUE WIP\"}\n{\"text\":\"PISTE 05 FERMEE POUR TRAVAUX\"}\n";
+    let output = folder.run("normalize -m notam --from jsonl", input);
+    let records: Vec<Value> = output.lines().map(parse).collect();
+    let column = |list: &str, key: &str| -> Value {
+        records[0][list].as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+    };
+    assert_eq!(
+        (&records[0]["id"], &records[0]["normalized"]),
+        (&json!(7), &json!("ZÜRI AP CLSD."))
+    );
+    assert_eq!(column("edits", "kind"), json!(["abbreviation", "reason", "period"]));
+    assert_eq!(column("dropped", "text"), json!(["DUE WIP"]));
+    assert_eq!(column("units", "normalized"), json!(["CLSD", "", "."]));
+    assert_eq!(column("units", "start"), json!([8, 14, 22]));
+    assert_eq!(records[1]["flags"], json!(["not_english"]));
+    assert_eq!(folder.run("normalize -m notam --from jsonl --overwrite", &output), output);
+}
+
+#[test]
+fn only_item_e_changes_in_any_layout() {
+    // Each `<before|after>` is one change.
+    let messages = [
+        format!("{HEAD}E) LIMITS:\nA) NO TRG B) NO UAS C) <RUNWAY|RWY> 09 <CLOSED|CLSD.>\nF) SFC G) UNL"),
+        format!("({HEAD}E) HOLD SHORT (NEAR TWY\nQ) <RUNWAY 09|RWY 09.>)\nNNNN"),
+        "A0002/30 NOTAMR A0009/29\nQ) XXAA / QMXLC / IV / M  / A  /000/999/\nA) XXAB XXAC\n\
+         B) 3001010000 C) 3001020000 EST\nD) MONDAY\nE)\nTWY K <CLOSED|CLSD.>"
+            .into(),
+        "A0003/30 NOTAMC A0009/29 Q)XXAA/QMXLC/IV/M/A/000/999/ A)XXAB B)3001010000 E)AD <CLOSED|CLSD.> \
+         F)GND G)500FT AGL"
+            .into(),
+        format!("{HEAD}E) RWY 05 CLSD< DUE TO WIP|> EXC FOR <HEL|HEL.>"),
+        format!("{HEAD}E) <DUE TO WIP, |>TWY K <CLOSED|CLSD.>"),
+        format!("{HEAD}E) SID NOT AVBL DUE VOR <UNSERVICEABLE|U/S.>"),
+        format!("{HEAD}E) MIL ACFT OPR WITH DUE REGARD, DETAILS IN DUE COURSE."),
+        format!("{HEAD}E) TWY K NOT AVBL< DUE WIP|>\nTWY L CLSD< DUE TO\nMAINT|.>"),
+    ];
+    let briefing = messages.join("\n\n") + "\n";
+    let [before, after] = [0, 1].map(|side| {
+        let parts = briefing.split(['<', '>']);
+        parts.map(|part| part.split('|').nth(side).unwrap_or(part)).collect::<String>()
+    });
+    for ending in ["\n", "\r\n", "\r"] {
+        let input = format!("\u{feff}{}", before.replace('\n', ending));
+        let output = both(&Folder::new(), "normalize -m notam --from notam", &input);
+        assert_eq!(output, [after.replace('\n', ending), String::new()]);
+    }
+}
+
+#[test]
+fn what_is_no_message_is_passed_through_with_its_line() {
+    let briefing = |item: &str| {
+        let good = format!("{HEAD}E) {item}\n\n").repeat(1500);
+        format!("RUNWAY NEWS\n\n{good}{HEAD}\n{good}")
+    };
+    let [output, warnings] =
+        both(&Folder::new(), "normalize -m notam --from notam", &briefing("AD CLOSED"));
+    assert!(output == briefing("AD CLSD."));
+    let warnings: Vec<&str> = warnings.lines().collect();
+    assert_eq!(warnings.len(), 2);
+    assert!(warnings[0].contains("line 1: not a NOTAM"));
+    assert!(warnings[1].contains("line 7503: the message has no item E"));
+}
+
+#[test]
+fn a_whole_message_outside_a_briefing_is_recognized() {
+    let (folder, message) = (Folder::new(), format!("{HEAD}E) AD CLOSED\nF) SFC G) UNL"));
+    let record =
+        folder.run("normalize -m notam --from jsonl", &json!({"text": message}).to_string());
+    assert_eq!(parse(&record)["normalized"], message.replace("CLOSED", "CLSD."));
+    assert_eq!(parse(&record)["edits"][0]["start"], message.find("CLOSED").unwrap());
+    assert!(both(&folder, "normalize -m notam", &message)[1].contains("--from notam"));
+}
+
+#[test]
+fn an_operators_tables_replace_the_built_in_ones() {
+    let folder = Folder::new();
+    folder.write("abbreviations.tsv", "AD\tAIRPORT\n");
+    assert_eq!(folder.run("normalize -m notam --rules .", "AIRPORT CLOSED"), "AD CLOSED.");
+    folder.write("abbreviations.tsv", "AD\tAIRPORT\nCLSD CLOSED\n");
+    assert!(folder.fail("normalize -m notam --rules .", "").contains("abbreviations.tsv, line 2"));
+}
+
+#[test]
+fn what_does_not_apply_is_refused_with_the_reason() {
+    let folder = Folder::new();
+    folder.write("own.tsv", "CLOSED\tOPEN\n");
+    folder.write("codes.jsonl", "\n{\"text\":\"AD CLSD\",\"qcode\":\"QFA\"}\n");
+    for (arguments, expected) in [
+        ("normalize -m notam --overrides own.tsv", "--rules"),
+        ("normalize -m notam --system csmt", "no system `csmt`"),
+        ("normalize -m notam --to notam", "--from notam"),
+        ("normalize --expand", "need a NOTAM model"),
+        ("explain -m notam", "needs a model of words"),
+        ("export notam -o out", "needs a model of words"),
+        ("inspect notam --config", "no configuration"),
+        ("classify --task qcode", "train --task qcode"),
+        ("classify -m gsw", "needs a NOTAM model"),
+        ("classify --summary", "no right answers"),
+        ("train own.tsv --task qcode -o q.model", "no message with a Q-code"),
+        ("train codes.jsonl --task qcode -o q.model", "line 2: `QFA` is not a Q-code"),
+        ("evaluate own.tsv -m notam --ignore-case", "are for words"),
+    ] {
+        let message = folder.fail(arguments, "AD CLSD\n");
+        assert!(message.contains(expected), "{arguments}: {message}");
+    }
+}
+
+#[test]
+fn qcodes_are_learned_and_a_wrong_one_is_flagged() {
+    let folder = Folder::new();
+    let kinds = [("RWY # CLSD", "QMRLC"), ("TWY B# CLSD", "QMXLC"), ("VOR CH # U/S", "QNVAS")];
+    let records = (5..15).flat_map(|number| {
+        kinds.map(
+            |(text, code)| json!({"text": text.replace('#', &number.to_string()), "qcode": code}),
+        )
+    });
+    folder.write("codes.jsonl", records.map(|record| format!("{record}\n")).collect::<String>());
+    folder.run("train codes.jsonl --task qcode -o q.model", "");
+    assert_eq!(parse(&folder.run("inspect q.model --json", ""))["qcodes"], 3);
+    assert_eq!(folder.run("normalize -m q.model", "AD CLOSED"), "AD CLSD.");
+
+    let briefing = format!("{HEAD}E) TWY B77 CLSD\n\n{HEAD}E) RWY 33 CLSD\n");
+    assert_eq!(
+        folder.run("classify -m q.model --from notam", &briefing),
+        "line\tqcode\tpredicted\tsubject\tcondition\tflag\n1\tQMXLC\tQMXLC\ttaxiway\tclosed\t\n\
+         6\tQMXLC\tQMRLC\trunway\tclosed\tdisagrees\n"
+    );
+    let scores = parse(&folder.run("classify -m q.model --from notam --summary --json", &briefing));
+    assert_eq!([&scores["subject_accuracy"], &scores["condition_accuracy"]], [0.5, 1.0]);
+    assert_eq!(parse(&folder.run("classify -m q.model --json", "VOR U/S"))["predicted"], "QNVAS");
+}
+
+const PAIRS: &str = "RUNWAY 09 CLOSED\tRWY 09 CLSD.\nAD OPN.\tAD OPN.\nLOC U/S.\tRWY 23 LOC U/S.\n\
+                     TWY K CLSD DUE WIP.\tTWY K CLSD.\n";
+
+#[test]
+fn messages_are_scored_with_and_without_the_guard() {
+    let folder = Folder::new();
+    folder.write("gold.tsv", PAIRS);
+    let report = parse(&folder.run("evaluate gold.tsv -m notam --predicted gold.tsv --json", ""));
+    let systems = report["systems"].as_array().unwrap().iter();
+    let accuracies: Value = systems
+        .map(|system| json!([system["name"], system["subsets"][0]["sequence_accuracy"]]))
+        .collect();
+    assert_eq!(
+        accuracies,
+        json!([
+            ["copy", 0.25],
+            ["full", 0.75],
+            ["full, no guard", 0.75],
+            ["predicted", 0.75],
+            ["predicted, no guard", 1.0]
+        ])
+    );
+    assert_eq!(report["systems"][1]["numbers"]["accuracy"], 0.5);
+    assert_eq!(report["systems"][1]["subsets"][1]["messages"], 3);
+    assert!(folder.run("evaluate gold.tsv -m notam", "").contains("changed: ROUGE-2"));
+    folder.write("other.tsv", PAIRS.replace("AD OPN.\t", "AD\t"));
+    assert!(
+        folder.fail("evaluate gold.tsv --messages --predicted other.tsv", "").contains("line 2")
+    );
+}
+
+#[test]
+fn a_corpus_of_messages_is_described_and_the_rule_classifies_it() {
+    let folder = Folder::new();
+    folder.write("gold.tsv", PAIRS);
+    let facts = parse(&folder.run("inspect gold.tsv --messages --json", ""));
+    assert_eq!([&facts["raw_length"]["mean"], &facts["raw_length"]["max"]], [12.5, 19.0]);
+    assert_eq!(
+        facts["shares"],
+        json!({"unchanged": 0.25, "shorter": 0.5, "as_long": 0.25, "longer": 0.25})
+    );
+    let scores = parse(&folder.run("classify gold.tsv --summary --json", ""));
+    assert_eq!(
+        [&scores["accuracy"], &scores["precision"], &scores["recall"]],
+        [0.75, 1.0, 2.0 / 3.0]
+    );
+    assert_eq!(scores["roc"].as_array().unwrap().len(), 2);
+}
