@@ -29,6 +29,7 @@ mod lexicon;
 mod metrics;
 mod model;
 mod neural;
+mod notam;
 mod search;
 #[cfg(feature = "serve")]
 mod serve;

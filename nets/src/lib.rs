@@ -5,6 +5,7 @@
 //!
 //! This crate serves normwerk alone; its interface may change with any release.
 
+mod classifier;
 mod decode;
 mod device;
 mod graph;
@@ -13,14 +14,17 @@ mod ops;
 mod optimizer;
 mod rnn;
 mod train;
+mod transformer;
 mod weights;
 
+pub use classifier::{Classifier, ClassifierShape, Encoder};
 pub use decode::{Decoder, Step};
 pub use device::{Device, NoGpu};
 pub use matrix::Matrix;
 pub use optimizer::Optimizer;
 pub use rnn::{Cell, Rnn, RnnShape};
 pub use train::{Checkpoint, Decay, Observer, Schedule, Status};
+pub use transformer::{Half, Stack, Transformer, TransformerShape, Variant};
 
 /// A symbol's number in a network's vocabulary.
 pub type Symbol = u32;

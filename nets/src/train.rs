@@ -6,8 +6,8 @@ use crate::matrix::{Matrix, dot};
 use crate::ops::Dropout;
 use crate::optimizer::{Optimizer, Update, update};
 use crate::weights::{Bound, Layout, Weights};
-use crate::{Device, Random};
-use rand::SeedableRng;
+use crate::{Device, Example, Random};
+use rand::{SeedableRng, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -25,7 +25,7 @@ pub struct Schedule {
     pub clip: f32,
     pub dropout: f32,
     pub label_smoothing: f32,
-    /// Examples in a batch.
+    /// Examples in a batch; for transformers and classifiers, symbols.
     pub batch: usize,
     pub epochs: usize,
     /// Training stops after this many epochs without a better dev accuracy.
@@ -97,6 +97,27 @@ impl Noise<'_> {
             _ => x,
         }
     }
+}
+
+/// Shuffled batches of at most `size` symbols, or of one example. Similar lengths go together.
+pub(crate) fn by_tokens(examples: &[Example], size: usize, random: &mut Random) -> Vec<Vec<usize>> {
+    let length = |at: usize| examples[at].source.len().max(examples[at].target.len()) + 1;
+    let mut order: Vec<usize> = (0..examples.len()).collect();
+    order.shuffle(random);
+    order.sort_by_key(|&at| length(at).ilog2());
+    let (mut batches, mut filled) = (Vec::<Vec<usize>>::new(), 0);
+    for at in order {
+        filled += length(at);
+        match batches.last_mut() {
+            Some(batch) if filled <= size => batch.push(at),
+            _ => {
+                batches.push(vec![at]);
+                filled = length(at);
+            }
+        }
+    }
+    batches.shuffle(random);
+    batches
 }
 
 /// A network with its training and dev data.

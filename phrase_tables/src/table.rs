@@ -193,12 +193,17 @@ impl Serialize for Table {
 impl<'de> Deserialize<'de> for Table {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (bytes, counts, phrases, characters) = Flat::deserialize(deserializer)?;
-        let sources = Fst::new(bytes).and_then(|fst| fst.verify().map(|()| fst)).map_err(D::Error::custom)?;
+        let sources =
+            Fst::new(bytes).and_then(|fst| fst.verify().map(|()| fst)).map_err(D::Error::custom)?;
         let characters: Vec<char> = characters.chars().collect();
         let bounds = stretches(counts.into_iter(), phrases.len());
         let targets = stretches(phrases.iter().map(|phrase| phrase.0), characters.len());
-        let (bounds, targets) = bounds.zip(targets).ok_or_else(|| D::Error::custom("phrases that don't add up"))?;
-        let phrases = phrases.iter().zip(targets.windows(2)).map(|(&(_, steps), target)| Phrase { target: target[0]..target[1], steps });
+        let (bounds, targets) =
+            bounds.zip(targets).ok_or_else(|| D::Error::custom("phrases that don't add up"))?;
+        let phrases = phrases
+            .iter()
+            .zip(targets.windows(2))
+            .map(|(&(_, steps), target)| Phrase { target: target[0]..target[1], steps });
         Ok(Self { sources, bounds, phrases: phrases.collect(), characters })
     }
 }

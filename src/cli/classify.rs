@@ -7,6 +7,7 @@ use crate::metrics::{binary_scores, roc};
 use crate::model::notam::{Message, Notam};
 use crate::notam::QCode;
 use crate::{Error, Result};
+use normwerk_nets::Device;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -88,9 +89,9 @@ fn qcodes(notam: &Notam, messages: &[Message]) -> Result<Answers> {
     Ok((records.collect(), scores))
 }
 
-fn changes(notam: &Notam, messages: &[Message], with_curve: bool) -> Answers {
+fn changes(notam: &Notam, messages: &[Message], device: Device, with_curve: bool) -> Answers {
     let texts: Vec<&str> = messages.iter().map(|message| &*message.text).collect();
-    let probabilities = notam.needs_changing(&texts);
+    let probabilities = notam.needs_changing(&texts, device);
     let records = probabilities.iter().map(|&probability| {
         let rounded = (f64::from(probability) * 1e4).round() / 1e4;
         json!({"needs_changing": probability >= 0.5, "probability": rounded})
@@ -131,7 +132,7 @@ impl Arguments {
         let usual = if notam.qcodes.is_some() { Question::Qcode } else { Question::Change };
         let (mut records, scores) = match self.task.unwrap_or(usual) {
             Question::Qcode => qcodes(notam, &messages)?,
-            Question::Change => changes(notam, &messages, self.summary && self.json),
+            Question::Change => changes(notam, &messages, model.device, self.summary && self.json),
         };
         if self.summary {
             let problem = "it has no right answers: Q-codes, or rewritten forms for --task change";

@@ -100,12 +100,21 @@ impl Contest {
         if let Some(model) = self.open()? {
             let notam = model.notam()?;
             for &system in if self.system.is_empty() { &[System::Full] } else { &self.system[..] } {
-                model.check(&Options { system, ..Options::default() })?;
+                let options =
+                    Options { system, min_confidence: self.min_confidence, ..Options::default() };
+                model.check(&options)?;
                 report.add(
                     system,
-                    notam.rewrite(&texts).into_iter().map(|rewrite| rewrite.text).collect(),
+                    notam
+                        .rewrite(&texts, &options, model.device)
+                        .into_iter()
+                        .map(|rewrite| rewrite.text)
+                        .collect(),
                 );
-                report.add(format!("{system}, no guard"), notam.unguarded(&texts));
+                report.add(
+                    format!("{system}, no guard"),
+                    notam.unguarded(&texts, system, model.device),
+                );
             }
         }
         let rules = self.model.tables.rules()?;

@@ -94,6 +94,9 @@ fn model_facts(model: &Normalizer) -> Result<Value> {
         Engine::Notam(notam) => json!({
             "table_rows": notam.rules.rows(),
             "qcodes": notam.qcodes.as_ref().map_or(0, |qcodes| qcodes.codes()),
+            "subwords": notam.nets.as_ref().map_or(0, |nets| nets.subwords.symbols()),
+            "transformer_parameters": notam.nets.iter().flat_map(|nets| &nets.transformer).map(|net| net.parameters()).sum::<usize>(),
+            "classifier_parameters": notam.nets.iter().flat_map(|nets| &nets.classifier).map(|net| net.parameters()).sum::<usize>(),
         }),
     };
     let bytes = model.to_bytes();

@@ -1,6 +1,7 @@
 //! The command line: a file for each command, each a thin shell over the library.
 
 mod audit;
+mod classify;
 mod compare;
 mod evaluate;
 mod experiment;
@@ -8,6 +9,7 @@ mod explain;
 mod export;
 mod inspect;
 mod normalize;
+mod notam;
 mod progress;
 #[cfg(feature = "serve")]
 mod serve;
@@ -43,6 +45,7 @@ enum Command {
     Compare(compare::Arguments),
     Audit(audit::Arguments),
     Experiment(experiment::Arguments),
+    Classify(classify::Arguments),
     Split(split::Arguments),
     Inspect(inspect::Arguments),
     Explain(explain::Arguments),
@@ -70,6 +73,7 @@ fn run(Cli { command, threads }: Cli) -> Result<()> {
         Command::Compare(arguments) => arguments.run(),
         Command::Audit(arguments) => arguments.run(),
         Command::Experiment(arguments) => arguments.run(),
+        Command::Classify(arguments) => arguments.run(),
         Command::Split(arguments) => arguments.run(),
         Command::Inspect(arguments) => arguments.run(),
         Command::Explain(arguments) => arguments.run(),

@@ -19,7 +19,8 @@ use targets::{Ending, Target};
   normwerk normalize chat.txt --to jsonl --nbest 3 --overrides corrections.tsv
   normwerk normalize 'WhatsApp Chat.zip' --to xlsx -o chat.xlsx
   normwerk normalize survey.csv --source-column answer --only lang=gsw -o normalized.csv
-  normwerk normalize corpus/*.xml -o normalized/")]
+  normwerk normalize corpus/*.xml -o normalized/
+  normwerk normalize briefing.txt --from notam -m notam")]
 pub struct Arguments {
     /// The files to read; - is standard input
     #[arg(value_name = "FILE", default_value = "-")]
@@ -86,6 +87,7 @@ impl Arguments {
                     let repack = format.is_none() && target.is_zip();
                     let reading = ReadOptions { overwrite, repack, ..reading.clone() };
                     let pieces = from.read(Input::open(file)?, &reading)?;
+                    let pieces = super::notam::watch_for_briefing(&model, file, pieces);
                     let interactive = file == Path::new("-") && io::stdin().is_terminal();
                     let output = &mut Ending::new(output);
                     model.stream(pieces, Sink { name, output, format }, &options, interactive)?;

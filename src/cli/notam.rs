@@ -3,9 +3,11 @@
 use super::shared::Reading;
 use crate::formats::{Piece, Pieces, Purpose, ReadOptions};
 use crate::model::Engine;
-use crate::model::notam::{Message, Notam, read_messages};
+use crate::model::notam::{Message, Task, read_messages};
 use crate::notam::{Rules, opens_message};
-use crate::{Error, Normalizer, Result};
+use crate::{Error, Normalizer, Result, Trainer};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use normwerk_nets::{Half, Variant};
 use std::path::{Path, PathBuf};
 
 /// How a NOTAM model rewrites.
@@ -17,6 +19,16 @@ pub struct Tables {
     /// For NOTAMs: spell abbreviations out instead of shortening
     #[arg(long)]
     expand: bool,
+    /// For a NOTAM transformer: the hypotheses in its search [default: as configured]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
+    beam: Option<u8>,
+    /// For a NOTAM pointer-generator: decode with one half of it
+    #[arg(long, value_name = "HALF", value_parser = PossibleValuesParser::new(["pointer", "generator"]).map(half))]
+    only: Option<Half>,
+}
+
+fn half(name: String) -> Half {
+    if name == "pointer" { Half::Pointer } else { Half::Generator }
 }
 
 impl Tables {
@@ -34,32 +46,44 @@ impl Tables {
                 return Err(Error::Unsupported(problem.into()));
             }
         }
+        let nets = match &mut model.engine {
+            Engine::Notam(notam) => notam.nets.as_mut().filter(|nets| nets.transformer.is_some()),
+            Engine::Words(_) => None,
+        };
+        match nets {
+            _ if self.beam.is_none() && self.only.is_none() => {}
+            Some(nets)
+                if self.only.is_none() || nets.settings.transformer.variant != Variant::Plain =>
+            {
+                nets.settings.beam = self.beam.map_or(nets.settings.beam, usize::from);
+                nets.only = self.only;
+            }
+            _ => {
+                let problem =
+                    "--beam needs a NOTAM model with a transformer, and --only one with a pointer";
+                return Err(Error::Unsupported(problem.into()));
+            }
+        }
         Ok(model)
     }
 }
 
-/// What `train` can learn about NOTAMs.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Task {
-    /// The Q-code that fits item E
-    Qcode,
-}
-
-/// Trains one model for all the tasks.
+/// Trains one model for all the tasks, or else to rewrite.
 pub fn train(
+    trainer: Trainer,
     tasks: &[Task],
     files: &[PathBuf],
+    dev: Option<&Path>,
     reading: &Reading,
-    seed: u64,
 ) -> Result<Normalizer> {
-    let files = files.iter().map(|path| messages(path, reading, Purpose::Normalize));
-    let messages = files.collect::<Result<Vec<_>>>()?.concat();
-    let mut notam = Notam::builtin();
-    if tasks.contains(&Task::Qcode) {
-        super::tell("learning the Q-codes");
-        notam.learn_qcodes(&messages, seed)?;
-    }
-    Ok(Normalizer::of_notam(notam))
+    let tasks = if tasks.is_empty() { &[Task::Rewrite] } else { tasks };
+    let needs_pairs = tasks.iter().any(|&task| task != Task::Qcode);
+    let read = |path: &Path| {
+        messages(path, reading, if needs_pairs { Purpose::Gold } else { Purpose::Normalize })
+    };
+    let all = files.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?.concat();
+    let dev = dev.map(read).transpose()?;
+    trainer.on_progress(super::progress::reporter()).train_notam(tasks, &all, dev.as_deref())
 }
 
 pub fn messages(path: &Path, reading: &Reading, purpose: Purpose) -> Result<Vec<Message>> {

@@ -89,17 +89,20 @@ impl Reading {
 /// The model to use.
 #[derive(clap::Args)]
 pub struct Model {
-    /// A model file, or the built-in gsw (Swiss German) [default: gsw]
+    /// A model file, or the built-in gsw (Swiss German) or notam [default: gsw]
     #[arg(short, long)]
     pub model: Option<PathBuf>,
     /// Where the networks run
     #[arg(long, default_value = "auto", ignore_case = true)]
     device: Device,
+    #[command(flatten)]
+    pub tables: super::notam::Tables,
 }
 
 impl Model {
     pub fn open(&self) -> Result<Normalizer> {
-        Normalizer::open(self.model.as_deref().unwrap_or(Path::new("gsw")))?.on(self.device)
+        let model = Normalizer::open(self.model.as_deref().unwrap_or(Path::new("gsw")))?;
+        self.tables.apply(model)?.on(self.device)
     }
 }
 

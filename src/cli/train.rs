@@ -13,6 +13,8 @@ use std::path::PathBuf;
   normwerk train chat.tsv sms.tsv --config fast --wordlist words.txt -o my.model
   normwerk train corpus.xlsx --source-column Dialekt --target-column Deutsch -o my.model
   normwerk train --parallel dialect.txt standard.txt -o my.model
+  normwerk train notams.jsonl --task qcode -o qcodes.model
+  normwerk train pairs.jsonl --config notam --task rewrite,change -o notam.model
 
 After an interruption, the same command goes on from the networks' last epoch.")]
 pub struct Arguments {
@@ -25,10 +27,13 @@ pub struct Arguments {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+    /// What to learn about NOTAMs; may be repeated [default: rewrite with a NOTAM preset, else to normalize words]
+    #[arg(long, value_delimiter = ',', ignore_case = true, conflicts_with_all = ["target_text", "wordlist", "lm"])]
+    task: Vec<crate::model::notam::Task>,
     /// The corpus to tune on [default: a tenth of the training data, which is learned afterwards]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
-    /// A preset (default, fast, lusetti2018) or a TOML file
+    /// A preset (default, fast, lusetti2018, notam, bravin2020) or a TOML file
     #[arg(long, value_name = "PRESET|FILE", default_value = "default")]
     config: PathBuf,
     /// Plain text in the standard language; may be repeated
@@ -70,6 +75,19 @@ impl Arguments {
             .seed(self.seed)
             .device(self.device)
             .checkpoints(&checkpoints);
+        if !self.task.is_empty() || trainer.is_for_notams() {
+            check_writable(&self.output)?;
+            return self.finish(
+                super::notam::train(
+                    trainer,
+                    &self.task,
+                    &self.corpora,
+                    self.dev.as_deref(),
+                    &self.reading,
+                )?,
+                &checkpoints,
+            );
+        }
         let corpora = self
             .corpora
             .iter()
@@ -90,9 +108,13 @@ impl Arguments {
         trainer.resources.encoding = self.reading.options().encoding;
         check_writable(&self.output)?;
 
-        trainer.on_progress(super::progress::reporter()).train(&corpora)?.save(&self.output)?;
+        self.finish(trainer.on_progress(super::progress::reporter()).train(&corpora)?, &checkpoints)
+    }
+
+    fn finish(&self, model: crate::Normalizer, checkpoints: &std::path::Path) -> Result<()> {
+        model.save(&self.output)?;
         if self.checkpoints.is_none() {
-            crate::neural::remove_checkpoints(&checkpoints);
+            crate::neural::remove_checkpoints(checkpoints);
         }
         super::tell(format_args!("wrote {}", self.output.display()));
         Ok(())

@@ -15,7 +15,8 @@ const SHORTEST_MESSAGE: usize = 3;
 const AT_HOME: f32 = 10.0;
 
 static FREQUENT: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
-    let lines = include_str!("../../data/frequent-words.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines =
+        include_str!("../../data/frequent-words.txt").lines().filter(|line| !line.starts_with('#'));
     lines.flat_map(str::split_whitespace).collect()
 });
 
@@ -62,8 +63,10 @@ pub fn familiarity(tokens: &[Token], proposals: &[&Proposals]) -> f32 {
         return 0.0;
     }
     let evidence = |(token, own): (&Token, &&Proposals)| match own.seen > 0.0 {
-        _ if own.seen < AT_HOME && FREQUENT.contains(token.key.as_str()) => -2.5 / (1.0 + own.seen).sqrt(),
-// Short words are known by chance.
+        _ if own.seen < AT_HOME && FREQUENT.contains(token.key.as_str()) => {
+            -2.5 / (1.0 + own.seen).sqrt()
+        }
+        // Short words are known by chance.
         true => (0.4 * (token.key.chars().count() as f32 - 2.0) + 0.1 * own.seen.ln_1p())
             .clamp(0.0, 2.0),
         false => (own.odds - 1.0).clamp(-2.0, 1.0),

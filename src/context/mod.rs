@@ -55,8 +55,8 @@ pub struct Settings {
     /// The most candidates of a unit that are looked at in context.
     pub candidates: usize,
     /// The context ranker has two to this power of hashed weights, and the others a quarter as many.
- pub bits: usize,
- pub without: Vec<Part>,
+    pub bits: usize,
+    pub without: Vec<Part>,
 }
 
 impl Settings {

@@ -3,6 +3,8 @@
 pub mod audit;
 pub mod experiment;
 mod folds;
+mod messages;
+mod messages_corpus;
 mod page;
 mod report;
 mod rows;
@@ -10,6 +12,8 @@ mod statistics;
 mod table;
 
 pub use folds::MOST_FOLDS;
+pub use messages::MessageReport;
+pub use messages_corpus::message_facts;
 pub use report::Report;
 pub use rows::{Alignment, Evaluation, Scoring};
 pub use table::grid;

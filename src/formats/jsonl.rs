@@ -65,7 +65,7 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, String> {
             .get("units")
             .and_then(|units| serde_json::from_str(units.get()).ok())
             .unwrap_or_default();
-        let units = match given.is_empty() {
+        let units = match given.len() != result.units.len() {
             true => to_raw_value(&result.units)?,
             false => to_raw_value(
                 &given
@@ -77,6 +77,9 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, String> {
         };
         object.insert("normalized".into(), to_raw_value(&result.normalized)?);
         object.insert("units".into(), units);
+        if let Some(account) = &result.account {
+            object = merge(object, account)?;
+        }
         if !result.flags.is_empty() {
             object.insert("flags".into(), to_raw_value(&result.flags)?);
         }

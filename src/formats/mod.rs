@@ -7,6 +7,7 @@ mod conllu;
 mod csv;
 mod input;
 mod jsonl;
+pub mod notam;
 mod pairs;
 pub mod parallel;
 mod parts;
@@ -95,6 +96,8 @@ pub enum Format {
     Vrt,
     /// A WhatsApp export from Android or iOS, as .txt or .zip
     Whatsapp,
+    /// ICAO messages and briefings, of which only item E is rewritten
+    Notam,
 }
 
 impl Display for Format {
@@ -115,6 +118,7 @@ impl Format {
             "xml" | "tei" => Some(Self::Tei),
             "vrt" => Some(Self::Vrt),
             "zip" => Some(Self::Whatsapp),
+            "notam" => Some(Self::Notam),
             _ => None,
         }
     }
@@ -148,7 +152,7 @@ impl Format {
             options.warn(&input.name, None, message);
         }
         match self {
-            Self::Text | Self::Whatsapp if options.purpose != Purpose::Normalize => {
+            Self::Text | Self::Whatsapp | Self::Notam if options.purpose != Purpose::Normalize => {
                 Err(Error::input(
                     input.name,
                     None,
@@ -166,6 +170,7 @@ impl Format {
             Self::Tei => tei::read(input, options),
             Self::Vrt => Ok(vrt::read(input.lines(options), options)),
             Self::Whatsapp => whatsapp::read(input, options),
+            Self::Notam => Ok(notam::read(notam::Briefing::new(input, options))),
         }
     }
 

@@ -157,6 +157,10 @@ fn write_rows<'a>(
 }
 
 pub fn write(result: &Normalized, output: &mut dyn Write) -> io::Result<()> {
+    // A NOTAM is one pair.
+    if result.account.is_some() && !result.text.trim().is_empty() {
+        return write_rows([(&*result.text, &*result.normalized)].into_iter(), output);
+    }
     write_rows(
         result.units.iter().map(|unit| (unit.source.as_str(), unit.normalized.as_str())),
         output,

@@ -10,10 +10,12 @@ use std::path::{Path, PathBuf};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-const PRESETS: [(&str, &str); 3] = [
+const PRESETS: [(&str, &str); 5] = [
     ("default", include_str!("../../configs/default.toml")),
     ("fast", include_str!("../../configs/fast.toml")),
     ("lusetti2018", include_str!("../../configs/lusetti2018.toml")),
+    ("notam", include_str!("../../configs/notam.toml")),
+    ("bravin2020", include_str!("../../configs/bravin2020.toml")),
 ];
 
 /// A training configuration: a preset, or a TOML text that changes some of a preset's keys.
@@ -27,6 +29,7 @@ pub struct Config {
     pub(crate) neural: Neural,
     pub(crate) full: context::Settings,
     pub(crate) lm: Vec<LmEntry>,
+    pub(crate) notam: Option<super::notam::Settings>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,7 +126,7 @@ impl Default for Config {
 }
 
 impl Config {
-    /// A preset by its name (`default`, `fast`, `lusetti2018`), or else a TOML file.
+    /// A preset by its name (`default`, `fast`, `lusetti2018`, `notam`, `bravin2020`), or a TOML file.
     pub fn open(name: impl AsRef<Path>) -> Result<Self> {
         let path = name.as_ref();
         match preset_text(&path.to_string_lossy()) {
@@ -214,7 +217,7 @@ impl Config {
             ("neural.schedule.patience", schedule.patience, 1, 100_000),
             ("full.folds", full.folds, 2, 50),
             ("full.bits", full.bits, 8, 26),
-("full.beam", full.beam, 1, 100),
+            ("full.beam", full.beam, 1, 100),
             ("full.candidates", full.candidates, 1, 100),
         ];
         let shares = [

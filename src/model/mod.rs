@@ -4,6 +4,7 @@ pub mod config;
 mod corpus;
 pub mod file;
 mod normalizer;
+pub mod notam;
 mod options;
 mod overrides;
 mod stream;

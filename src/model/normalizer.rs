@@ -20,7 +20,7 @@ pub enum Engine {
 /// rayon's thread pool.
 pub struct Normalizer {
     pub(crate) engine: Engine,
-    device: normwerk_nets::Device,
+    pub(crate) device: normwerk_nets::Device,
 }
 
 impl std::fmt::Debug for Normalizer {
@@ -159,7 +159,7 @@ impl Normalizer {
         self.check(options)?;
         match &self.engine {
             Engine::Words(words) => Ok(words.normalize(segments, options, self.device)),
-            Engine::Notam(notam) => Ok(notam.normalize(segments)),
+            Engine::Notam(notam) => Ok(notam.normalize(segments, options, self.device)),
         }
     }
 

@@ -64,6 +64,10 @@ impl Overrides {
         spellings.push(pair);
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.forms.is_empty()
+    }
+
     /// The form for this very spelling, or else another's with the capitals of this one.
     pub(crate) fn get(&self, source: &str) -> Option<String> {
         let (spellings, source) = (self.forms.get(&fold(source))?, compose(source));

@@ -1,6 +1,7 @@
 //! What a training is given.
 
 use super::normalizer::Engine;
+use super::notam::{self, Message, Task};
 use super::words::{self, Resources};
 use super::{Config, Corpus, Device, Normalizer};
 use crate::neural::{Progress, Workshop};
@@ -80,14 +81,38 @@ impl Trainer {
         self
     }
 
-    /// Trains on one or more corpora. The dev set decides how much each counts.
+    /// Trains on one or more corpora. The dev set decides how much each counts. With a NOTAM
+    /// preset, it learns to rewrite whole messages.
     pub fn train(&self, corpora: &[Corpus]) -> Result<Normalizer> {
         if corpora.is_empty() {
             return Err(Error::Unsupported("training needs a corpus".into()));
+        }
+        if self.is_for_notams() {
+            let messages: Vec<_> = corpora.iter().flat_map(Message::all_of).collect();
+            let dev = self.dev.as_ref().map(Message::all_of);
+            return self.train_notam(&[Task::Rewrite], &messages, dev.as_deref());
         }
         let workshop = Workshop { device: self.device.resolve()?, ..self.workshop.clone() };
         let words =
             words::train(&self.config, corpora, self.dev.as_ref(), &self.resources, &workshop)?;
         Ok(Normalizer::new(Engine::Words(Box::new(words)), workshop.device))
+    }
+
+    pub(crate) fn is_for_notams(&self) -> bool {
+        self.config.notam.is_some()
+    }
+
+    /// A configuration for words counts as the preset `notam`.
+    pub(crate) fn train_notam(
+        &self,
+        tasks: &[Task],
+        messages: &[Message],
+        dev: Option<&[Message]>,
+    ) -> Result<Normalizer> {
+        let settings = self.config.notam.clone().or(Config::open("notam")?.notam);
+        let workshop = Workshop { device: self.device.resolve()?, ..self.workshop.clone() };
+        let notam =
+            notam::train(tasks, &settings.expect("the preset has it"), messages, dev, &workshop)?;
+        Ok(Normalizer::new(Engine::Notam(Box::new(notam)), workshop.device))
     }
 }

@@ -8,7 +8,7 @@ use super::guard::Violation;
 use super::tokens::{Kind, tokenize};
 
 /// A rewritten item E. All offsets count the code points of the input.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rewrite {
     /// The new text.
     pub text: String,
@@ -18,6 +18,8 @@ pub struct Rewrite {
     pub dropped: Vec<Dropped>,
     /// What a reviewer should know.
     pub flags: Vec<Flag>,
+    /// The probability that a network gave it.
+    pub confidence: Option<f32>,
 }
 
 /// One replacement in the input.
@@ -116,8 +118,15 @@ pub(super) fn apply(input: &str, changes: &[Change]) -> String {
 }
 
 impl Rewrite {
-    pub(super) fn unchanged(input: &str, flag: Flag) -> Self {
-        Self { text: input.to_owned(), edits: Vec::new(), dropped: Vec::new(), flags: vec![flag] }
+    /// The input, with the reason why it stays.
+    pub fn unchanged(input: &str, flag: Flag) -> Self {
+        Self {
+            text: input.to_owned(),
+            edits: Vec::new(),
+            dropped: Vec::new(),
+            flags: vec![flag],
+            confidence: None,
+        }
     }
 
     /// `dropped` are byte ranges of `input`, in order.
@@ -147,7 +156,13 @@ impl Rewrite {
                 }
             })
             .collect();
-        Self { text, edits, dropped, flags: Vec::from_iter(reworded.then_some(Flag::Reworded)) }
+        Self {
+            text,
+            edits,
+            dropped,
+            flags: Vec::from_iter(reworded.then_some(Flag::Reworded)),
+            confidence: None,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Units and segments, and what is done to text before and after it is normalized.
 
 pub mod align;
+pub mod bpe;
 pub mod case;
 mod normalized;
 mod segment;

@@ -59,6 +59,9 @@ pub struct Normalized {
     /// What a reader should know, such as `foreign` for a message that was passed through.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<String>,
+    /// What a NOTAM model did.
+    #[serde(flatten)]
+    pub(crate) account: Option<Box<crate::model::notam::Account>>,
 }
 
 /// What a system decided for some bytes of a text.
@@ -103,6 +106,6 @@ impl Normalized {
             });
         }
         normalized.push_str(&text[byte..]);
-        Self { text: text.into(), normalized, units, flags }
+        Self { text: text.into(), normalized, units, flags, account: None }
     }
 }

@@ -1,17 +1,18 @@
 //! Tests that run the binary and call the library, as users do.
 
+mod audit;
 mod bad_input;
+mod compare;
 mod evaluate;
+mod experiment;
+mod formats;
 mod inspect;
 mod library;
 mod networks;
-mod audit;
-mod compare;
-mod experiment;
-mod formats;
 mod normalize;
+mod notam;
 mod resources;
-mod split;
 mod serve;
+mod split;
 mod support;
 mod train;

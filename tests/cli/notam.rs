@@ -211,3 +211,86 @@ fn a_corpus_of_messages_is_described_and_the_rule_classifies_it() {
     );
     assert_eq!(scores["roc"].as_array().unwrap().len(), 2);
 }
+
+const TINY: &str = "preset = 'notam'
+[notam]
+longest = 60
+transformer.stack = { layers = 1, heads = 2, width = 32, feed_forward = 32 }
+classifier = { embedding = 8, filters = 8, hidden = 8 }
+classifier_schedule = { warmup = 5, batch = 100, learning_rate = 0.01 }
+[notam.schedule]
+warmup = 20
+batch = 100
+";
+
+fn with_pairs(settings: &str) -> Folder {
+    let folder = Folder::new();
+    let pairs = (100..400)
+        .map(|n| format!("STAND {n} CLOSED\tSTAND {n} CLSD.\nTWY B{n} OPN.\tTWY B{n} OPN.\n"));
+    folder.write("pairs.tsv", pairs.collect::<String>());
+    folder.write("tiny.toml", format!("{TINY}{settings}"));
+    folder
+}
+
+#[test]
+fn a_transformer_and_a_classifier_learn_from_pairs() {
+    let folder = with_pairs("epochs = 10\nlearning_rate = 0.005");
+    folder.run("train pairs.tsv --config tiny.toml --task rewrite,change -o n.model", "");
+    for flags in ["", "--system nmt", "--beam 3"] {
+        let output = folder
+            .run(&format!("normalize -m n.model {flags}"), "STAND 209 CLOSED\n\nTWY B319 OPN.\n");
+        assert_eq!(output, "STAND 209 CLSD.\n\nTWY B319 OPN.\n", "{flags}");
+    }
+    let record = |flags: &str| {
+        parse(&folder.run(&format!("normalize -m n.model --to jsonl {flags}"), "STAND 209 CLOSED"))
+    };
+    assert!(record("")["confidence"].as_f64().unwrap() > 0.5);
+    assert_eq!(record("")["edits"][0]["to"], "CLSD");
+    assert_eq!(record("--min-confidence 1")["flags"], json!(["review"]));
+    assert_ne!(record("--only pointer")["normalized"], "STAND 209 CLSD.");
+    assert_eq!(
+        parse(&folder.run("classify pairs.tsv -m n.model --summary --json", ""))["auc"],
+        1.0
+    );
+
+    folder.write(
+        "own.toml",
+        folder.run("inspect n.model --config", "").replace("heads = 2", "heads = 5"),
+    );
+    assert!(
+        folder.fail("train pairs.tsv --config own.toml -o m.model", "").contains("must divide")
+    );
+}
+
+#[test]
+fn the_guard_holds_over_an_untrained_network() {
+    let folder = with_pairs("epochs = 1\nlearning_rate = 0.0");
+    let mut texts: Vec<String> =
+        (0..12).map(|n| format!("RWY {} NOT AVBL ABV {}FT", 7 * n % 36, 130 * n)).collect();
+    texts.push(texts.join(". "));
+    let facts = |text: &str| -> Vec<String> {
+        let words = text.split(|c: char| !c.is_alphanumeric());
+        words
+            .filter(|word| *word == "NOT" || word.contains(char::is_numeric))
+            .map(Into::into)
+            .collect()
+    };
+    for seed in [1, 2] {
+        folder.run(&format!("train pairs.tsv --config tiny.toml --seed {seed} -o n.model"), "");
+        let output = folder.run("normalize -m n.model --to jsonl", &texts.join("\n"));
+        assert_eq!(output.lines().count(), texts.len());
+        for (record, text) in output.lines().map(parse).zip(&texts) {
+            assert_eq!(facts(record["normalized"].as_str().unwrap()), facts(text));
+            assert_eq!(record["flags"], json!(["review"]));
+        }
+    }
+}
+
+#[test]
+fn the_library_trains_on_messages_and_the_presets_are_valid() {
+    use normwerk::{Config, Corpus, System, Trainer};
+    let corpus = Corpus::from_pairs([[("AD CLOSED", "AD CLSD.")]]).unwrap();
+    let small = "preset = 'bravin2020'\nnotam.transformer.stack = { width = 8, feed_forward = 8 }\nnotam.schedule.epochs = 1";
+    let model = Trainer::new(Config::from_toml(small).unwrap()).train(&[corpus]).unwrap();
+    assert_eq!(model.systems(), [System::Nmt, System::Full]);
+}

@@ -7,6 +7,16 @@ use burn_tensor::{Tensor, activation, backend::Backend};
 /// The rows of one sequence.
 pub(crate) type Span = std::ops::Range<usize>;
 
+/// The rows of sequences with these lengths.
+pub(crate) fn spans(lengths: impl Iterator<Item = usize>) -> Vec<Span> {
+    let mut rows = 0;
+    let spans = lengths.map(|length| {
+        rows += length;
+        rows - length..rows
+    });
+    spans.collect()
+}
+
 /// Bahdanau's attention. The inputs are queries, keys, values and the scoring vector; each query
 /// looks at its own span of the keys. The forward pass keeps the attention weights.
 #[derive(Debug)]

@@ -66,6 +66,40 @@ impl Op<1> for Tanh {
     }
 }
 
+#[derive(Debug)]
+pub(crate) struct Relu;
+
+impl Op<1> for Relu {
+    fn forward(&self, [x]: [&Matrix; 1]) -> (Matrix, Matrix) {
+        (combine(x, x, |x, _| x.max(0.0)), Matrix::default())
+    }
+
+    fn backward(&self, [x]: [&Matrix; 1], _: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+        [combine(x, gradient, |x, gradient| if x > 0.0 { gradient } else { 0.0 })]
+    }
+
+    fn portable<B: Backend>(&self, [x]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
+        burn_tensor::activation::relu(x)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Add;
+
+impl Op<2> for Add {
+    fn forward(&self, [a, b]: [&Matrix; 2]) -> (Matrix, Matrix) {
+        (combine(a, b, |a, b| a + b), Matrix::default())
+    }
+
+    fn backward(&self, _: [&Matrix; 2], _: &Matrix, gradient: &Matrix) -> [Matrix; 2] {
+        [gradient.clone(), gradient.clone()]
+    }
+
+    fn portable<B: Backend>(&self, [a, b]: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
+        a + b
+    }
+}
+
 /// The greater of each column in the left half and its partner in the right half.
 #[derive(Debug)]
 pub(crate) struct Maxout;

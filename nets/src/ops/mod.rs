@@ -4,16 +4,22 @@
 mod attention;
 mod cells;
 mod dense;
+mod heads;
 mod layout;
 mod loss;
+mod norm;
+mod pointer;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use attention::{AdditiveAttention, Span};
+pub(crate) use attention::{AdditiveAttention, Span, spans};
 pub(crate) use cells::{GruCell, LstmCell};
-pub(crate) use dense::{Dropout, Linear, Maxout, Tanh};
+pub(crate) use dense::{Add, Dropout, Linear, Maxout, Relu, Tanh};
+pub(crate) use heads::{Attend, Blend, Heads, MeanOfHeads};
 pub(crate) use layout::{Beside, Columns, Gather, stack};
 pub(crate) use loss::{CrossEntropy, LogSoftmax};
+pub(crate) use norm::{LayerNorm, MaxPool};
+pub(crate) use pointer::{Coverage, Point};
 
 use crate::matrix::Matrix;
 use burn_tensor::{Int, Tensor, TensorData, backend::Backend};

@@ -48,6 +48,10 @@ fn layout() {
 fn dense() {
     check(Linear::default, [(19, 5), (5, 3), (1, 3)]);
     check(Linear::default, [(4, 18), (18, 2), (4, 2)]);
+    check(|| Relu, [(3, 8)]);
+    check(|| Add, [(3, 8), (3, 8)]);
+    check(|| LayerNorm, [(3, 19), (1, 19), (1, 19)]);
+    check(|| MaxPool(vec![0..3, 3..4, 4..6]), [(6, 4)]);
     check(|| Maxout, [(3, 8)]);
     check(|| Dropout::new(0.4, &mut Random::seed_from_u64(2)), [(5, 4)]);
 }
@@ -61,10 +65,34 @@ fn cells() {
 #[test]
 fn attention() {
     check(|| AdditiveAttention(vec![0..3, 3..5, 0..3]), [(3, 18), (5, 18), (5, 4), (1, 18)]);
+    let heads = || Heads { count: 2, spans: [0..1, 0..3, 3..5, 0..2].into() };
+    check(|| Attend(heads()), [(4, 36), (5, 36)]);
+    check(|| Blend(heads()), [(4, 6), (5, 8)]);
+    check(|| MeanOfHeads(2), [(4, 6)]);
 }
 
 #[test]
 fn losses() {
     check(|| LogSoftmax, [(3, 4)]);
     check(|| CrossEntropy { targets: vec![1, 0, 3], smoothing: 0.1 }, [(3, 4)]);
+    check(|| Coverage { outputs: vec![0..4, 4..6], weight: 0.5 }, [(6, 3)]);
+}
+
+#[test]
+fn pointer() {
+    fn run(graph: impl Differentiable) -> Vec<Matrix> {
+        let inputs = [(2, 4), (2, 3), (2, 1)].map(|(rows, columns)| {
+            let values = (1..=rows * columns).map(|at| (at as f32).sin().abs()).collect();
+            graph.parameter(&Matrix::new(rows, columns, values))
+        });
+        let point = Point { symbols: [2, 2, 0, 1, 0].into(), spans: [0..3, 3..5].into() };
+        let logs = graph.apply(point, inputs.each_ref());
+        let values = graph.read(&logs);
+        let loss = graph.apply(CrossEntropy { targets: vec![2, 3], smoothing: 0.1 }, [&logs]);
+        graph.gradients(loss, &inputs).into_iter().map(Option::unwrap).chain([values]).collect()
+    }
+    let oracle = Portable::<burn_autodiff::Autodiff<burn_ndarray::NdArray>>::default();
+    for (ours, burns) in run(Fused).iter().zip(run(oracle)) {
+        assert!(ours.values().iter().zip(burns.values()).all(|(a, b)| (a - b).abs() < 1e-4));
+    }
 }

@@ -9,7 +9,7 @@ use crate::device::on_device;
 use crate::graph::{Direct, Graph};
 use crate::ops::{
     AdditiveAttention, Beside, Columns, CrossEntropy, Gather, GruCell, LogSoftmax, LstmCell,
-    Maxout, Op, Span, Tanh, stack,
+    Maxout, Op, Span, Tanh, spans, stack,
 };
 use crate::train::{Noise, Observer, Schedule, Task, train};
 use crate::weights::{Bound, Layer, Layout, Weights};
@@ -80,7 +80,7 @@ impl RnnShape {
 }
 
 /// One recurrent layer over symbols.
-struct Recurrent<G: Graph> {
+pub(crate) struct Recurrent<G: Graph> {
     graph: G,
     cell: Cell,
     size: usize,
@@ -90,7 +90,13 @@ struct Recurrent<G: Graph> {
 }
 
 impl<G: Graph> Recurrent<G> {
-    fn new(weights: &Bound<G>, name: &str, cell: Cell, size: usize, embedding: &G::Tensor) -> Self {
+    pub fn new(
+        weights: &Bound<G>,
+        name: &str,
+        cell: Cell,
+        size: usize,
+        embedding: &G::Tensor,
+    ) -> Self {
         let inputs = weights.layer(&format!("{name}.input")).apply(embedding);
         Self {
             graph: weights.graph.clone(),
@@ -121,7 +127,7 @@ impl<G: Graph> Recurrent<G> {
     }
 
     /// The output at each symbol, sequence after sequence. No sequence may be empty.
-    fn read(&self, sequences: &[Vec<Symbol>], backward: bool) -> G::Tensor {
+    pub fn read(&self, sequences: &[Vec<Symbol>], backward: bool) -> G::Tensor {
         let packing = Packing::new(sequences.iter().map(Vec::len));
         let place = |length: usize, time: usize| if backward { length - 1 - time } else { time };
         let mut state =
@@ -214,12 +220,7 @@ impl<G: Graph> Reading<G> {
     ) -> (Self, Memory<G>) {
         let graph = &weights.graph;
         let sources: Vec<_> = sources.map(|source| [source, &[BOUNDARY]].concat()).collect();
-        let mut rows = 0;
-        let spans = sources.iter().map(|source| {
-            rows += source.len();
-            rows - source.len()..rows
-        });
-        let spans: Vec<Span> = spans.collect();
+        let spans = spans(sources.iter().map(Vec::len));
         let [source, target] = ["source.embedding", "target.embedding"]
             .map(|name| noise.apply(graph, weights.tensor(name)));
         let [forward, backward] =
@@ -460,4 +461,4 @@ impl Rnn {
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

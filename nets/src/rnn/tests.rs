@@ -5,7 +5,7 @@ use crate::{Checkpoint, Optimizer, Status};
 use rand::SeedableRng;
 
 /// Keeps the last checkpoint, and fails after `epochs_left`.
-struct Keeper {
+pub struct Keeper {
     checkpoint: Option<Checkpoint>,
     epochs_left: usize,
 }
@@ -25,7 +25,7 @@ impl Observer for Keeper {
     }
 }
 
-fn keeper(epochs_left: usize) -> Keeper {
+pub fn keeper(epochs_left: usize) -> Keeper {
     Keeper { checkpoint: None, epochs_left }
 }
 

@@ -4,7 +4,7 @@ use crate::formats::notam::{Briefing, Stretch};
 use crate::formats::{Format, Input, Line, Purpose, ReadOptions, read_segments};
 use crate::notam::QCode;
 use crate::text::Segment;
-use crate::{Error, Result};
+use crate::{Corpus, Error, Result};
 use serde::Deserialize;
 use std::path::Path;
 
@@ -21,6 +21,15 @@ impl Message {
     /// Whether two texts differ in nothing but spacing and line breaks.
     pub fn same(a: &str, b: &str) -> bool {
         a.split_whitespace().eq(b.split_whitespace())
+    }
+
+    /// The whole texts of a corpus where it has their gold forms, and else its units.
+    pub fn all_of(corpus: &Corpus) -> Vec<Self> {
+        let whole = |segment: &Segment| Segment {
+            units: segment.units.clone().filter(|_| segment.gold.is_none()),
+            ..segment.clone()
+        };
+        corpus.segments.iter().map(whole).flat_map(split).collect()
     }
 
     /// Whether its gold form differs from it.

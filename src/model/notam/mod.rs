@@ -1,16 +1,25 @@
 //! The model for NOTAMs: rules and guard, and whatever was trained beside them.
 
+mod decode;
 mod messages;
+mod nets;
 mod results;
+mod settings;
+mod training;
 
 pub use messages::{Message, read_messages};
+pub use nets::Nets;
 pub use results::Account;
+pub use settings::Settings;
+pub use training::{Task, train};
 
 use super::file::{Reader, Writer};
 use super::{Options, System};
-use crate::notam::{QCodeClassifier, Rewrite, Rules};
+use crate::notam::{Flag, QCodeClassifier, Rewrite, Rules};
 use crate::text::{Normalized, Segment};
 use crate::{Error, Result};
+use decode::Rewriter;
+use normwerk_nets::Device;
 use rayon::prelude::*;
 
 /// The part that marks a model file as one for NOTAMs.
@@ -18,44 +27,41 @@ const MARK: &str = "notam";
 
 pub struct Notam {
     pub rules: Rules,
-    /// Whether it spells abbreviations out.
+    /// Whether it spells abbreviations out, which is always done by the rules.
     pub expand: bool,
     pub qcodes: Option<QCodeClassifier>,
+    pub nets: Option<Nets>,
 }
 
 impl Notam {
     /// The rules alone.
     pub fn builtin() -> Self {
-        Self { rules: Rules::builtin(), expand: false, qcodes: None }
+        Self { rules: Rules::builtin(), expand: false, qcodes: None, nets: None }
     }
 
     /// None if the file holds another kind of model.
     pub fn read(file: &Reader) -> Result<Option<Self>> {
-        let read = |()| Ok(Self { qcodes: file.find("qcodes")?, ..Self::builtin() });
+        let read = |()| {
+            Ok(Self { qcodes: file.find("qcodes")?, nets: Nets::read(file)?, ..Self::builtin() })
+        };
         file.find(MARK)?.map(read).transpose()
     }
 
     pub fn write(&self, file: &mut Writer) {
         file.put(MARK, &());
-        if let Some(qcodes) = &self.qcodes {
-            file.put("qcodes", qcodes);
-        }
+        self.qcodes.iter().for_each(|qcodes| file.put("qcodes", qcodes));
+        self.nets.iter().for_each(|nets| nets.write(file));
     }
 
-    pub fn learn_qcodes(&mut self, messages: &[Message], seed: u64) -> Result<()> {
-        let examples: Vec<_> =
-            messages.iter().filter_map(|message| Some((&message.text, message.qcode?))).collect();
-        let trained = QCodeClassifier::train(&examples, seed).map_err(|error| {
-            Error::Unsupported(format!(
-                "{error}: give jsonl with `text` and `qcode`, or whole messages with --from notam"
-            ))
-        });
-        self.qcodes = Some(trained?);
-        Ok(())
+    fn rewriter(&self, device: Device) -> Option<Rewriter<'_>> {
+        let nets = self.nets.as_ref().filter(|_| !self.expand)?;
+        Some(Rewriter { nets, transformer: nets.transformer.as_ref()?, device })
     }
 
+    /// `nmt` is the transformer. `full` asks the classifier first, or is the rules if there is no
+    /// transformer.
     pub fn systems(&self) -> Vec<System> {
-        vec![System::Full]
+        self.rewriter(Device::Cpu).map(|_| System::Nmt).into_iter().chain([System::Full]).collect()
     }
 
     pub fn check(&self, options: &Options) -> Result<()> {
@@ -70,26 +76,83 @@ impl Notam {
     }
 
     /// Each item E as the guard lets it pass.
-    pub fn rewrite(&self, texts: &[&str]) -> Vec<Rewrite> {
-        let rewrite = if self.expand { Rules::expand } else { Rules::shorten };
-        texts.par_iter().map(|text| rewrite(&self.rules, text)).collect()
+    pub fn rewrite(&self, texts: &[&str], options: &Options, device: Device) -> Vec<Rewrite> {
+        let Some(rewriter) = self.rewriter(device) else {
+            let rewrite = if self.expand { Rules::expand } else { Rules::shorten };
+            return texts.par_iter().map(|text| rewrite(&self.rules, text)).collect();
+        };
+        let keep = |text: &str, sure| Rewrite {
+            confidence: Some(sure),
+            ..self.rules.choose(text, [text])
+        };
+        let rewrites = where_needed(
+            &rewriter,
+            texts,
+            options.system,
+            |texts| rewriter.guarded(&self.rules, texts),
+            keep,
+        );
+        let if_sure = |(rewrite, text): (Rewrite, &&str)| match rewrite.confidence {
+            Some(sure) if sure < options.min_confidence => Rewrite {
+                confidence: Some(sure),
+                ..Rewrite::unchanged(text, Flag::Review { violation: None })
+            },
+            _ => rewrite,
+        };
+        rewrites.into_iter().zip(texts).map(if_sure).collect()
     }
 
     /// Each item E as it would be without the guard.
-    pub fn unguarded(&self, texts: &[&str]) -> Vec<String> {
-        texts.par_iter().map(|text| self.rules.unguarded(text, self.expand)).collect()
+    pub fn unguarded(&self, texts: &[&str], system: System, device: Device) -> Vec<String> {
+        match self.rewriter(device) {
+            Some(rewriter) => where_needed(
+                &rewriter,
+                texts,
+                system,
+                |texts| rewriter.unguarded(texts),
+                |text, _| text.into(),
+            ),
+            None => texts.par_iter().map(|text| self.rules.unguarded(text, self.expand)).collect(),
+        }
     }
 
-    /// How probable it is that each item E needs changing, by the rule of Bravin (2020, 3.2.3).
-    pub fn needs_changing(&self, texts: &[&str]) -> Vec<f32> {
+    /// How probable it is that each item E needs changing. Without a classifier, the rule of Bravin
+    /// (2020, section 3.2.3) answers.
+    pub fn needs_changing(&self, texts: &[&str], device: Device) -> Vec<f32> {
         let by_rule = |text: &str| {
             !text.trim_end().ends_with('.')
                 || text.split(|c: char| !c.is_alphanumeric()).any(|word| word == "DUE")
         };
-        texts.iter().map(|text| f32::from(by_rule(text))).collect()
+        let learned = self.nets.as_ref().and_then(|nets| nets.needs_changing(texts, device));
+        learned.unwrap_or_else(|| texts.iter().map(|text| f32::from(by_rule(text))).collect())
     }
 
-    pub fn normalize(&self, segments: &[Segment]) -> Vec<Normalized> {
-        results::of(segments, |texts| self.rewrite(texts))
+    pub fn normalize(
+        &self,
+        segments: &[Segment],
+        options: &Options,
+        device: Device,
+    ) -> Vec<Normalized> {
+        results::of(segments, |texts| self.rewrite(texts, options, device))
     }
+}
+
+/// The hierarchical model: what the classifier of `full` finds in order is kept, with the
+/// probability of that, and the rest is rewritten.
+fn where_needed<T>(
+    Rewriter { nets, device, .. }: &Rewriter,
+    texts: &[&str],
+    system: System,
+    rewrite: impl Fn(&[&str]) -> Vec<T>,
+    keep: impl Fn(&str, f32) -> T,
+) -> Vec<T> {
+    let needs = (system == System::Full).then(|| nets.needs_changing(texts, *device)).flatten();
+    let Some(needs) = needs else { return rewrite(texts) };
+    let needed = texts.iter().zip(&needs).filter(|(_, need)| **need >= 0.5).map(|(text, _)| *text);
+    let mut rewritten = rewrite(&needed.collect::<Vec<_>>()).into_iter();
+    let result = |(text, need): (&&str, f32)| match need >= 0.5 {
+        true => rewritten.next().expect("one for each text"),
+        false => keep(text, 1.0 - need),
+    };
+    texts.iter().zip(needs).map(result).collect()
 }

@@ -12,6 +12,9 @@ pub struct Account {
     pub dropped: Vec<Dropped>,
     /// Why the guard refused a result.
     pub refused: Vec<String>,
+    /// The probability that a network gave the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f32>,
 }
 
 /// Where a segment has its item Es.
@@ -67,6 +70,7 @@ fn assemble(text: &str, items: Items, rewrites: &mut impl Iterator<Item = Rewrit
         normalized.extend([&text[copied..span.start], &rewrite.text]);
         offset += text[counted..span.start].chars().count();
         (counted, copied) = (span.start, span.end);
+        let first = units.len();
         if items.given {
             units.push(unit(&text[span], &rewrite.text, offset, rewrite.flags.is_empty()));
         }
@@ -76,6 +80,10 @@ fn assemble(text: &str, items: Items, rewrites: &mut impl Iterator<Item = Rewrit
                 units.push(unit(&edit.from, &edit.to, edit.start, edit.kind != EditKind::Wording));
             }
             account.edits.push(edit);
+        }
+        if let Some(confidence) = rewrite.confidence {
+            units[first..].iter_mut().for_each(|unit| unit.confidence = confidence);
+            account.confidence = Some(confidence * account.confidence.unwrap_or(1.0));
         }
         account.dropped.extend(rewrite.dropped.into_iter().map(|dropped| Dropped {
             start: offset + dropped.start,

@@ -152,7 +152,11 @@ impl Words {
                                     &self.knowledge.table,
                                     &models,
                                     &self.csmt_weights,
-                                    crate::search::Limits { beam: crate::knob("XB", 8.0) as usize, margin: crate::knob("XM", 6.0), outputs: crate::knob("XO", CSMT_OUTPUTS as f32) as usize },
+                                    crate::search::Limits {
+                                        beam: crate::knob("XB", 8.0) as usize,
+                                        margin: crate::knob("XM", 6.0),
+                                        outputs: crate::knob("XO", CSMT_OUTPUTS as f32) as usize,
+                                    },
                                 );
                                 keys.iter().map(|key| decoder.decode(key)).collect()
                             }
@@ -232,6 +236,7 @@ impl Words {
             };
             return Normalized {
                 flags: vec!["foreign".into()],
+                account: None,
                 ..self.word_by_word(all, options, copy)
             };
         };

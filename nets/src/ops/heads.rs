@@ -1,0 +1,217 @@
+//! Multi-head attention in two halves, so that a pointer can use the weights between them.
+//!
+//! Each query looks at its own span of the keys. A row of weights holds one block for each head,
+//! as wide as the longest span and filled up with zeros.
+
+use super::{Op, Span, indices, upload};
+use crate::matrix::{Matrix, add_scaled, dot, softmax, vectorized};
+use burn_tensor::{Tensor, activation, backend::Backend};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Heads {
+    pub count: usize,
+    /// One for each query, and none is empty.
+    pub spans: Arc<[Span]>,
+}
+
+vectorized! {
+    /// The products of each query with its keys, head by head.
+    fn products(heads: &Heads, queries: &Matrix, keys: &Matrix) -> Matrix {
+        let (longest, size) = (heads.longest(), keys.width() / heads.count);
+        let mut all = Matrix::zeros(queries.height(), heads.count * longest);
+        let (width, keys) = (keys.width(), keys.values());
+        for ((span, query), products) in heads.spans.iter().zip(queries.rows()).zip(all.rows_mut()) {
+            for (at, key) in keys[span.start * width..span.end * width].chunks_exact(width).enumerate() {
+                for head in 0..heads.count {
+                    let part = head * size..(head + 1) * size;
+                    products[head * longest + at] = dot(&query[part.clone()], &key[part]);
+                }
+            }
+        }
+        all
+    }
+}
+
+vectorized! {
+    /// Adds each weight times its key's row to its query's row, or if `reverse` the other way.
+    fn spread(heads: &Heads, weights: &Matrix, from: &Matrix, to: &mut Matrix, reverse: bool) {
+        let (longest, width) = (heads.longest(), from.width());
+        let (size, from, to) = (width / heads.count, from.values(), to.values_mut());
+        for (query, (span, weights)) in heads.spans.iter().zip(weights.rows()).enumerate() {
+            for (at, key) in span.clone().enumerate() {
+                let (read, written) = if reverse { (query, key) } else { (key, query) };
+                for head in 0..heads.count {
+                    let (read, written) = (read * width + head * size, written * width + head * size);
+                    add_scaled(&mut to[written..written + size], weights[head * longest + at], &from[read..read + size]);
+                }
+            }
+        }
+    }
+}
+
+impl Heads {
+    pub fn longest(&self) -> usize {
+        self.spans.iter().map(Span::len).max().unwrap_or(1)
+    }
+
+    /// For each query, the weighted sum of its keys' rows.
+    fn at_queries(&self, weights: &Matrix, keys: &Matrix) -> Matrix {
+        let mut sums = Matrix::zeros(weights.height(), keys.width());
+        spread(self, weights, keys, &mut sums, false);
+        sums
+    }
+
+    /// For each of the `keys`, the weighted sum of its queries' rows.
+    fn at_keys(&self, weights: &Matrix, queries: &Matrix, keys: &Matrix) -> Matrix {
+        let mut sums = keys.zeros_like();
+        spread(self, weights, queries, &mut sums, true);
+        sums
+    }
+
+    /// The used part of each head's block, in a matrix of weights.
+    fn blocks(&self) -> impl Iterator<Item = Span> {
+        let longest = self.longest();
+        let lengths =
+            self.spans.iter().flat_map(|span| std::iter::repeat_n(span.len(), self.count));
+        lengths.enumerate().map(move |(block, length)| block * longest..block * longest + length)
+    }
+
+    fn mask<B: Backend>(&self, used: f32, unused: f32, device: &B::Device) -> Tensor<B, 2> {
+        let width = self.count * self.longest();
+        let mut mask = vec![unused; self.spans.len() * width];
+        self.blocks().for_each(|block| mask[block].fill(used));
+        upload(&Matrix::new(self.spans.len(), width, mask), device)
+    }
+
+    /// Runs of queries whose spans start alike share one matrix product. `product` gets `[runs,
+    /// heads, queries or keys, columns of a head]` twice.
+    fn batched<B: Backend>(
+        &self,
+        [queries, keys]: [Tensor<B, 2>; 2],
+        product: impl Fn(Tensor<B, 4>, Tensor<B, 4>) -> Tensor<B, 4>,
+    ) -> Tensor<B, 2> {
+        let runs: Vec<&[Span]> = self.spans.chunk_by(|a, b| a.start == b.start).collect();
+        let (most, device) = (runs.iter().map(|run| run.len()).max().unwrap_or(1), keys.device());
+        let padded = |x: Tensor<B, 2>, starts: Vec<usize>, length: usize| {
+            let [height, width] = x.dims();
+            let rows = starts.iter().flat_map(|&start| start..start + length);
+            let rows = indices(rows.map(|row| row.min(height - 1)), &device);
+            x.select(0, rows)
+                .reshape([runs.len(), length, self.count, width / self.count])
+                .swap_dims(1, 2)
+        };
+        let firsts =
+            super::spans(runs.iter().map(|run| run.len())).into_iter().map(|run| run.start);
+        let result = product(
+            padded(queries, firsts.collect(), most),
+            padded(keys, runs.iter().map(|run| run[0].start).collect(), self.longest()),
+        );
+        let width = self.count * result.dims()[3];
+        let rows = runs.iter().enumerate().flat_map(|(at, run)| at * most..at * most + run.len());
+        result.swap_dims(1, 2).reshape([runs.len() * most, width]).select(0, indices(rows, &device))
+    }
+
+    fn scale(&self, width: usize) -> f32 {
+        ((width / self.count) as f32).sqrt().recip()
+    }
+}
+
+/// From queries and keys to weights.
+#[derive(Debug)]
+pub(crate) struct Attend(pub Heads);
+
+vectorized! {
+    fn normalize(heads: &Heads, scores: &mut [f32], scale: f32) {
+        for block in heads.blocks() {
+            scores[block.clone()].iter_mut().for_each(|score| *score *= scale);
+            softmax(&mut scores[block]);
+        }
+    }
+}
+
+impl Op<2> for Attend {
+    fn forward(&self, [queries, keys]: [&Matrix; 2]) -> (Matrix, Matrix) {
+        let mut weights = products(&self.0, queries, keys);
+        normalize(&self.0, weights.values_mut(), self.0.scale(keys.width()));
+        (weights.clone(), weights)
+    }
+
+    fn backward(
+        &self,
+        [queries, keys]: [&Matrix; 2],
+        weights: &Matrix,
+        gradient: &Matrix,
+    ) -> [Matrix; 2] {
+        let (mut of_scores, scale) = (gradient.clone(), self.0.scale(keys.width()));
+        let (all, weights) = (of_scores.values_mut(), weights.values());
+        for block in self.0.blocks() {
+            let (weights, row) = (&weights[block.clone()], &mut all[block]);
+            let mean = dot(weights, row);
+            row.iter_mut().zip(weights).for_each(|(x, weight)| *x = scale * weight * (*x - mean));
+        }
+        [self.0.at_queries(&of_scores, keys), self.0.at_keys(&of_scores, queries, keys)]
+    }
+
+    fn portable<B: Backend>(&self, inputs: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
+        let (scale, device) = (self.0.scale(inputs[1].dims()[1]), inputs[1].device());
+        let scores = self.0.batched(inputs, |queries, keys| queries.matmul(keys.swap_dims(2, 3)));
+        let scores = scores * scale + self.0.mask(0.0, -1e9, &device);
+        let [rows, width] = scores.dims();
+        activation::softmax(scores.reshape([rows * self.0.count, width / self.0.count]), 1)
+            .reshape([rows, width])
+    }
+}
+
+/// From weights and values to the weighted sums.
+#[derive(Debug)]
+pub(crate) struct Blend(pub Heads);
+
+impl Op<2> for Blend {
+    fn forward(&self, [weights, values]: [&Matrix; 2]) -> (Matrix, Matrix) {
+        (self.0.at_queries(weights, values), Matrix::default())
+    }
+
+    fn backward(
+        &self,
+        [weights, values]: [&Matrix; 2],
+        _: &Matrix,
+        gradient: &Matrix,
+    ) -> [Matrix; 2] {
+        [products(&self.0, gradient, values), self.0.at_keys(weights, gradient, values)]
+    }
+
+    fn portable<B: Backend>(&self, [weights, values]: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
+        let weights = weights * self.0.mask(1.0, 0.0, &values.device());
+        self.0.batched([weights, values], Tensor::matmul)
+    }
+}
+
+/// The mean of this many heads' weights.
+#[derive(Debug)]
+pub(crate) struct MeanOfHeads(pub usize);
+
+impl Op<1> for MeanOfHeads {
+    fn forward(&self, [weights]: [&Matrix; 1]) -> (Matrix, Matrix) {
+        let mut means = Matrix::zeros(weights.height(), weights.width() / self.0);
+        for (mean, row) in means.rows_mut().zip(weights.rows()) {
+            row.chunks_exact(mean.len())
+                .for_each(|head| add_scaled(mean, 1.0 / self.0 as f32, head));
+        }
+        (means, Matrix::default())
+    }
+
+    fn backward(&self, [weights]: [&Matrix; 1], _: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+        let mut shares = weights.zeros_like();
+        for (row, gradient) in shares.rows_mut().zip(gradient.rows()) {
+            row.chunks_exact_mut(gradient.len())
+                .for_each(|head| add_scaled(head, 1.0 / self.0 as f32, gradient));
+        }
+        [shares]
+    }
+
+    fn portable<B: Backend>(&self, [weights]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
+        let [rows, width] = weights.dims();
+        weights.reshape([rows, self.0, width / self.0]).mean_dim(1).reshape([rows, width / self.0])
+    }
+}

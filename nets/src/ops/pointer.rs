@@ -1,0 +1,143 @@
+//! The pointer-generator's output and its coverage loss (See et al. 2017).
+
+use super::{Op, Span, indices, upload};
+use crate::Symbol;
+use crate::matrix::{Matrix, add_scaled, dot, exp, sigmoid, vectorized};
+use burn_tensor::{IndexingUpdateOp, Tensor, activation, backend::Backend};
+use std::sync::Arc;
+
+/// Keeps the logarithm finite.
+const EPSILON: f32 = 1e-11;
+
+/// Log-probabilities of generating or copying each symbol. The inputs are the generator's scores,
+/// the attention on the source, and the logit of generating.
+#[derive(Debug)]
+pub(crate) struct Point {
+    pub symbols: Arc<[Symbol]>,
+    /// For each row, its source among the symbols.
+    pub spans: Arc<[Span]>,
+}
+
+vectorized! {
+    fn mix(point: &Point, inputs: [&Matrix; 3]) -> (Matrix, Matrix) {
+        let [scores, attention, gates] = inputs;
+        let (mut generated, mut logs) = (scores.clone(), scores.zeros_like());
+        for (at, (generated, row)) in generated.rows_mut().zip(logs.rows_mut()).enumerate() {
+            let gate = gates.values()[at];
+            crate::matrix::softmax(generated);
+            add_scaled(row, sigmoid(gate), generated);
+            for (&symbol, weight) in point.symbols[point.spans[at].clone()].iter().zip(attention.row(at)) {
+                row[symbol as usize] += sigmoid(-gate) * weight;
+            }
+            row.iter_mut().for_each(|share| *share = (*share + EPSILON).ln());
+        }
+        (logs, generated)
+    }
+}
+
+impl Op<3> for Point {
+    /// Keeps the logarithms above the generator's probabilities.
+    fn forward(&self, inputs: [&Matrix; 3]) -> (Matrix, Matrix) {
+        let (logs, generated) = mix(self, inputs);
+        let kept = super::layout::Above.forward([&logs, &generated]).0;
+        (logs, kept)
+    }
+
+    fn backward(
+        &self,
+        [_, attention, gates]: [&Matrix; 3],
+        kept: &Matrix,
+        gradient: &Matrix,
+    ) -> [Matrix; 3] {
+        let (mut of_scores, mut of_attention, mut of_gates) =
+            (gradient.clone(), attention.zeros_like(), gates.zeros_like());
+        for (at, (row, of_attention)) in
+            of_scores.rows_mut().zip(of_attention.rows_mut()).enumerate()
+        {
+            let [generating, copying] = [1.0, -1.0].map(|sign| sigmoid(sign * gates.values()[at]));
+            let generated = kept.row(gates.height() + at);
+            row.iter_mut().zip(kept.row(at)).for_each(|(gradient, &log)| *gradient *= exp(-log));
+            let (of_generating, mut of_copying) = (dot(row, generated), 0.0);
+            let source = self.symbols[self.spans[at].clone()].iter().zip(attention.row(at));
+            for (of_weight, (&symbol, weight)) in of_attention.iter_mut().zip(source) {
+                *of_weight = copying * row[symbol as usize];
+                of_copying += weight * row[symbol as usize];
+            }
+            of_gates.values_mut()[at] = generating * copying * (of_generating - of_copying);
+            for (gradient, share) in row.iter_mut().zip(generated) {
+                // Subnormal numbers would slow the matrix products down.
+                let value = generating * share * (*gradient - of_generating);
+                *gradient = if value.abs() < 1e-20 { 0.0 } else { value };
+            }
+        }
+        [of_scores, of_attention, of_gates]
+    }
+
+    fn portable<B: Backend>(&self, [scores, attention, gates]: [Tensor<B, 2>; 3]) -> Tensor<B, 2> {
+        let ([rows, longest], device) = (attention.dims(), attention.device());
+        let places =
+            || self.spans.iter().flat_map(|span| (0..longest).map(|at| span.clone().nth(at)));
+        let symbols =
+            indices(places().map(|place| place.map_or(0, |at| self.symbols[at] as usize)), &device);
+        let used =
+            Matrix::new(rows, longest, places().map(|place| f32::from(place.is_some())).collect());
+        let copied = attention * upload(&used, &device) * activation::sigmoid(-gates.clone());
+        let generated = activation::softmax(scores, 1) * activation::sigmoid(gates);
+        (generated.scatter(1, symbols.reshape([rows, longest]), copied, IndexingUpdateOp::Add)
+            + EPSILON)
+            .log()
+    }
+}
+
+/// The mean attention that a step pays where earlier steps of its output have paid it already.
+#[derive(Debug)]
+pub(crate) struct Coverage {
+    /// The rows of each output.
+    pub outputs: Vec<Span>,
+    pub weight: f32,
+}
+
+impl Coverage {
+    /// Between the kinks of the minimum, the loss is linear in the attention, with these factors.
+    fn factors(&self, attention: &Matrix) -> Matrix {
+        let (width, share) = (attention.width(), self.weight / attention.height() as f32);
+        let (values, mut factors) = (attention.values(), vec![0.0; attention.values().len()]);
+        for (rows, column) in
+            self.outputs.iter().flat_map(|rows| (0..width).map(move |at| (rows, at)))
+        {
+            let cells = rows.clone().map(|row| row * width + column);
+            let (mut covered, mut later) = (0.0, 0.0);
+            for cell in cells.clone() {
+                factors[cell] = f32::from(values[cell] < covered);
+                covered += values[cell];
+            }
+            for cell in cells.rev() {
+                (factors[cell], later) =
+                    (share * (factors[cell] + later), later + 1.0 - factors[cell]);
+            }
+        }
+        Matrix::new(attention.height(), width, factors)
+    }
+}
+
+impl Op<1> for Coverage {
+    fn forward(&self, [attention]: [&Matrix; 1]) -> (Matrix, Matrix) {
+        let factors = self.factors(attention);
+        (Matrix::new(1, 1, vec![dot(factors.values(), attention.values())]), factors)
+    }
+
+    fn backward(&self, _: [&Matrix; 1], factors: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+        let mut of_attention = factors.zeros_like();
+        add_scaled(of_attention.values_mut(), gradient.values()[0], factors.values());
+        [of_attention]
+    }
+
+    fn portable<B: Backend>(&self, [attention]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
+        let share = self.weight / attention.dims()[0] as f32;
+        let overlaps = self.outputs.iter().map(|rows| {
+            let own = attention.clone().narrow(0, rows.start, rows.len());
+            (own.clone().cumsum(0) - own.clone()).min_pair(own).sum()
+        });
+        (Tensor::cat(overlaps.collect(), 0).sum() * share).reshape([1, 1])
+    }
+}
