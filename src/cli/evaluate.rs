@@ -20,9 +20,6 @@ use std::path::{Path, PathBuf};
 pub struct Arguments {
     #[command(flatten)]
     contest: Contest,
-    /// Score whole messages, as is done for every NOTAM model: BLEU, ROUGE and numbers
-    #[arg(long)]
-    messages: bool,
     /// Print all figures as JSON
     #[arg(long)]
     json: bool,
@@ -47,6 +44,9 @@ pub struct Contest {
     /// Add the ceiling: the baseline trained on this corpus and the gold file; may be repeated
     #[arg(long, value_name = "CORPUS")]
     pub ceiling: Vec<PathBuf>,
+    /// Score whole messages, as is done for every NOTAM model: BLEU, ROUGE and numbers
+    #[arg(long)]
+    messages: bool,
     /// Count a form as right in any letter case
     #[arg(long)]
     ignore_case: bool,
@@ -86,8 +86,22 @@ impl Contest {
         Ok(self.opened.get())
     }
 
-    /// Every system, and every other tool, enters with and without the guard.
-    fn hold_messages<'a>(&self, gold: &'a [Message]) -> Result<MessageReport<'a>> {
+    /// The gold file, if whole messages are scored.
+    pub fn gold_messages(&self) -> Result<Option<Vec<Message>>> {
+        let wanted = self.messages || self.open()?.is_some_and(|model| model.notam().is_ok());
+        wanted.then(|| messages(&self.gold, &self.reading, Purpose::Gold)).transpose()
+    }
+
+    fn systems(&self, model: &Normalizer, every: bool) -> Vec<System> {
+        match self.system.is_empty() {
+            false => self.system.clone(),
+            true if every => model.systems(),
+            true => vec![System::Full],
+        }
+    }
+
+    /// As [`Self::hold`]. Every system, and every other tool, enters with and without the guard.
+    pub fn hold_messages<'a>(&self, gold: &'a [Message], every: bool) -> Result<MessageReport<'a>> {
         let has_files =
             !self.train.is_empty() || !self.ceiling.is_empty() || self.overrides.is_some();
         if has_files || self.ignore_case || self.retokenize {
@@ -99,7 +113,7 @@ impl Contest {
         let mut report = MessageReport::new(gold);
         if let Some(model) = self.open()? {
             let notam = model.notam()?;
-            for &system in if self.system.is_empty() { &[System::Full] } else { &self.system[..] } {
+            for system in self.systems(model, every) {
                 let options =
                     Options { system, min_confidence: self.min_confidence, ..Options::default() };
                 model.check(&options)?;
@@ -153,7 +167,6 @@ impl Contest {
             Scoring { ignore_case: self.ignore_case, retokenize: self.retokenize },
         );
         if let Some(model) = model {
-            let usual = if every { model.systems() } else { vec![System::Full] };
             let overrides = self
                 .overrides
                 .as_ref()
@@ -163,7 +176,7 @@ impl Contest {
                 .into();
             let options =
                 Options { min_confidence: self.min_confidence, overrides, ..Options::default() };
-            for &system in if self.system.is_empty() { &usual } else { &self.system } {
+            for system in self.systems(model, every) {
                 evaluation.add_system(system, model, &Options { system, ..options.clone() })?;
             }
         } else if let Some(lexicon) = &trained {
@@ -186,9 +199,8 @@ impl Contest {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        if self.messages || self.contest.open()?.is_some_and(|model| model.notam().is_ok()) {
-            let gold = messages(&self.contest.gold, &self.contest.reading, Purpose::Gold)?;
-            let report = self.contest.hold_messages(&gold)?;
+        if let Some(gold) = self.contest.gold_messages()? {
+            let report = self.contest.hold_messages(&gold, false)?;
             return if self.json { print_json(&report) } else { print(report) };
         }
         let gold = self.contest.reading.corpus(&self.contest.gold)?;

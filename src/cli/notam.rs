@@ -7,7 +7,7 @@ use crate::model::notam::{Message, Task, read_messages};
 use crate::notam::{Rules, opens_message};
 use crate::{Error, Normalizer, Result, Trainer};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use normwerk_nets::{Half, Variant};
+use normwerk_nets::Half;
 use std::path::{Path, PathBuf};
 
 /// How a NOTAM model rewrites.
@@ -38,31 +38,17 @@ impl Tables {
     }
 
     pub fn apply(&self, mut model: Normalizer) -> Result<Normalizer> {
-        match &mut model.engine {
-            _ if self.rules.is_none() && !self.expand => {}
-            Engine::Notam(notam) => (notam.rules, notam.expand) = (self.rules()?, self.expand),
-            Engine::Words(_) => {
-                let problem = "--rules and --expand need a NOTAM model, such as -m notam";
-                return Err(Error::Unsupported(problem.into()));
+        if let Engine::Notam(notam) = &mut model.engine {
+            if self.rules.is_some() {
+                notam.rules = self.rules()?;
             }
-        }
-        let nets = match &mut model.engine {
-            Engine::Notam(notam) => notam.nets.as_mut().filter(|nets| nets.transformer.is_some()),
-            Engine::Words(_) => None,
-        };
-        match nets {
-            _ if self.beam.is_none() && self.only.is_none() => {}
-            Some(nets)
-                if self.only.is_none() || nets.settings.transformer.variant != Variant::Plain =>
-            {
-                nets.settings.beam = self.beam.map_or(nets.settings.beam, usize::from);
-                nets.only = self.only;
-            }
-            _ => {
-                let problem =
-                    "--beam needs a NOTAM model with a transformer, and --only one with a pointer";
-                return Err(Error::Unsupported(problem.into()));
-            }
+            notam.expand = self.expand;
+            notam.set_search(self.beam, self.only)?;
+        } else if self.rules.is_some() || self.expand || self.beam.is_some() || self.only.is_some()
+        {
+            let problem =
+                "--rules, --expand, --beam and --only need a NOTAM model, such as -m notam";
+            return Err(Error::Unsupported(problem.into()));
         }
         Ok(model)
     }

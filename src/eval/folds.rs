@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 pub const MOST_FOLDS: usize = 100;
 
-/// A segment, or a stretch of a long one.
+/// A segment, or a stretch of a long one that has no gold form as a whole.
 pub struct Window {
     /// Its line is that of the whole segment.
     pub segment: Segment,
@@ -30,7 +30,7 @@ impl Windows {
             let (pairs, mut offset): (Vec<_>, _) = (whole.pairs().collect(), 0);
             // A unit without a target stays with the one before.
             let units: Vec<_> = pairs.chunk_by(|_, next| next.1.is_empty()).collect();
-            if units.len() <= Sentence::WINDOW {
+            if units.len() <= Sentence::WINDOW || whole.gold.is_some() {
                 all.push(Window { segment: whole.clone(), offset });
                 continue;
             }

@@ -40,8 +40,10 @@ struct Subset {
 }
 
 #[derive(Serialize)]
-struct Scores {
-    name: String,
+pub(super) struct Scores {
+    pub name: String,
+    #[serde(skip)]
+    pub outputs: Vec<String>,
     /// All, changed and unchanged messages, where there are any.
     subsets: Vec<Subset>,
     by_edit_distance: Vec<Subset>,
@@ -54,12 +56,16 @@ struct Scores {
 #[derive(Serialize)]
 pub struct MessageReport<'a> {
     messages: usize,
-    systems: Vec<Scores>,
+    pub(super) systems: Vec<Scores>,
+    /// Each message, its gold form, and the edit distance between them.
     #[serde(skip)]
-    pairs: Vec<(&'a str, &'a str, usize)>,
+    pub(super) pairs: Vec<(&'a str, &'a str, usize)>,
 }
 
 impl<'a> MessageReport<'a> {
+    pub(super) const SUMMARY: &'static [&'static str] =
+        &["Sentence BLEU", "Corpus BLEU", "ROUGE-2", "Unchanged", "Changed", "All"];
+
     /// Each message has a gold form.
     pub fn new(messages: &'a [Message]) -> Self {
         let pairs = messages.par_iter().map(|Message { text, gold, .. }| {
@@ -106,8 +112,20 @@ impl<'a> MessageReport<'a> {
             by_edit_distance: DISTANCES.into_iter().filter_map(subset).collect(),
             numbers: number_scores((0..self.messages).map(pair)),
             length_ratio: after as f64 / before as f64,
+            outputs,
         };
         self.systems.push(scores);
+    }
+
+    /// The figures of [`Self::SUMMARY`] for the system that was added last.
+    pub(super) fn summary(&self) -> Vec<Option<f64>> {
+        let subsets = &self.systems.last().expect("copying is one").subsets;
+        let accuracy = |name| {
+            subsets.iter().find(|subset| subset.name == name).map(|subset| subset.sequence_accuracy)
+        };
+        let all = &subsets[0];
+        let overlaps = [all.sentence_bleu, all.corpus_bleu, all.rouge_2].map(Some);
+        [overlaps, ["unchanged", "changed", "all"].map(accuracy)].concat()
     }
 
     fn row(&self, name: &str, messages: usize, figure: impl Fn(&Scores) -> f64) -> Vec<String> {

@@ -69,7 +69,8 @@ pub fn model(server: &Server, _: &[u8]) -> Answer {
     Ok(json(&serde_json::json!({
         "version": env!("CARGO_PKG_VERSION"),
         "systems": server.model.systems(),
-        "attention": server.model.words().is_ok_and(|words| words.has(System::Nmt)),
+        "attention": server.model.systems().contains(&System::Nmt),
+        "notam": server.model.notam().is_ok(),
         "formats": formats.map(|format| format.get_name().to_string()).collect::<Vec<_>>(),
     })))
 }
@@ -81,7 +82,27 @@ struct Pair {
     normalized: String,
 }
 
+/// A code point of an item E.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Place {
+    text: String,
+    #[serde(default)]
+    at: usize,
+}
+
 pub fn attention(server: &Server, body: &[u8]) -> Answer {
+    let Ok(notam) = server.model.notam() else { return word_attention(server, body) };
+    let Place { text, at } = parse(body)?;
+    let text = &limited([Ok(Segment::raw(text, 0))].into_iter())?[0].text;
+    let at = text.char_indices().nth(at).map_or(text.len(), |(byte, _)| byte);
+    let rewriter = notam.rewriter(server.model.device).ok_or_else(|| {
+        Failure::new(StatusCode::UNPROCESSABLE_ENTITY, "the model has no transformer")
+    })?;
+    Ok(json(&rewriter.attention(text, at).ok_or_else(|| Failure::bad("the text is empty"))?))
+}
+
+fn word_attention(server: &Server, body: &[u8]) -> Answer {
     let pair: Pair = parse(body)?;
     let [source, normalized] =
         [&pair.source, &pair.normalized].map(|side| fold(side).chars().collect::<Vec<_>>());

@@ -154,3 +154,20 @@ def test_a_large_report_shows_one_page_and_exports_all(report: Opener) -> None:
     assert len(export(page)) == 50_000
     page.get_by_role("searchbox").fill("w49999x")
     expect_units(page, 50_000)
+
+
+def test_messages_are_shown_with_their_edits(chromium: Browser, tmp_path: Path) -> None:
+    pairs = f"RUNWAY 09 CLOSED\tRWY 09 CLSD.\nAD OPN.\tAD OPN.\nTWY {MARKUP} CLOSED\tTWY SHUT\n"
+    (tmp_path / "gold.tsv").write_text(pairs)
+    compare = ["compare", "gold.tsv", "-m", "notam", "--html", "page.html"]
+    subprocess.run([os.path.abspath(os.environ["NORMWERK"]), *compare], cwd=tmp_path, check=True)
+    page = chromium.new_page()
+    page.goto((tmp_path / "page.html").as_uri())
+    rows = page.locator("#messages tbody tr")
+    expect(rows.first.locator("del")).to_have_text(["RUNWAY", "CLOSED"])
+    expect(rows.first.locator("ins")).to_have_text(["RWY", "CLSD."])
+    page.get_by_label("Wrong is").select_option(label="full")
+    expect(rows).to_have_count(1)
+    expect(rows.locator("td").nth(2)).to_contain_text(f"✗ TWY {MARKUP} CLOSEDCLSD.")
+    page.get_by_label("Gold form").select_option(label="unchanged")
+    expect(rows).to_have_count(0)

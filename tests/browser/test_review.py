@@ -10,6 +10,11 @@ import pytest
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 Serve = Callable[..., str]
+TINY_TRANSFORMER = """preset = "notam"
+[notam]
+transformer.stack = { layers = 1, heads = 2, width = 32, feed_forward = 32 }
+schedule = { warmup = 20, batch = 100, epochs = 10, learning_rate = 0.005 }
+"""
 expect.set_options(timeout=60_000)
 
 
@@ -133,6 +138,26 @@ def test_the_heat_map(page: Page, serve: Serve) -> None:
     shares = page.locator("#attention td").evaluate_all("all => all.map(it => parseInt(it.title))")
     assert len(shares) == 15
     assert all(0 < sum(shares[at : at + 3]) <= 102 for at in range(0, 15, 3))
+
+
+def test_a_pointer_generator_shows_its_edits_and_what_it_copies(
+    page: Page, serve: Serve, tmp_path: Path
+) -> None:
+    pairs = "".join(f"STAND {n} CLOSED\tSTAND {n} CLSD.\n" for n in range(100, 700))
+    (tmp_path / "pairs.tsv").write_text(pairs)
+    (tmp_path / "tiny.toml").write_text(TINY_TRANSFORMER)
+    train = ["train", "pairs.tsv", "--config", "tiny.toml", "-o", "n.model"]
+    subprocess.run([os.path.abspath(os.environ["NORMWERK"]), *train], cwd=tmp_path, check=True)
+    paste(page, serve(model=tmp_path / "n.model"), "STAND 209 CLOSED")
+    page.get_by_role("button", name="CLOSED CLSD").click()
+    expect(page.locator("#facts")).to_contain_text("abbreviation")
+    expect(page.locator("#attention .copied").first).to_have_text("copied")
+    rows = page.locator("#attention tr").evaluate_all(
+        "all => all.slice(1).map(row => [row.cells[0].textContent, row.cells[1].textContent])"
+    )
+    assert "".join(subword for subword, _ in rows) == "STAND209CLSD."
+    copied = {subword: int(share.rstrip("%")) for subword, share in rows}
+    assert copied["CLSD"] < 50 < max(copied.values())
 
 
 def test_flags_and_the_text_between_edits(page: Page, serve: Serve) -> None:

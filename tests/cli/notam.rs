@@ -262,6 +262,43 @@ fn a_transformer_and_a_classifier_learn_from_pairs() {
     );
 }
 
+/// The cells of a shipped grid's table, when it is run with tiny networks.
+fn run_grid(grid: &str) -> (Folder, Vec<Vec<String>>) {
+    let folder = Folder::new();
+    let pairs = (10..20).map(|n| format!("TWY B{n} CLOSED\tTWY B{n} CLSD.\nAD OPN\tAD OPN\n"));
+    folder.write("pairs.tsv", pairs.collect::<String>());
+    let tiny = "config.preset = 'notam'
+        config.notam.schedule.epochs = 1
+        config.notam.classifier_schedule.epochs = 1
+        config.notam.transformer.stack = { layers = 1, heads = 2, width = 8, feed_forward = 8 }";
+    let grid = grid.replace("config.preset = \"bravin2020\"", tiny);
+    folder.write("grid.toml", grid.replace("path = \"\"", "path = 'pairs.tsv'"));
+    let table = folder.run("experiment grid.toml -o out", "");
+    let cells = |line: &str| line.split('|').map(|cell| cell.trim().into()).collect();
+    (folder, table.lines().map(cells).collect())
+}
+
+#[test]
+fn the_grid_of_classifiers_scores_the_rule_and_each_network() {
+    let (_, table) =
+        run_grid(include_str!("../../configs/experiments/bravin2020-classifiers.toml"));
+    assert_eq!(table[0][5..10], ["Precision", "Recall", "F1", "AUC", "Accuracy"]);
+    // No message has its final period, so the rule would change them all.
+    assert_eq!(table[2][3..10], ["20", "1", "50.00", "100.00", "66.67", "50.00", "50.00"]);
+    assert_eq!(table.len(), 2 + 6);
+}
+
+#[test]
+fn the_grid_of_rewriters_shares_models_between_searches() {
+    let grid = include_str!("../../configs/experiments/bravin2020-rewriters.toml");
+    let (folder, table) = run_grid(grid);
+    assert_eq!(table[0][8..11], ["Unchanged", "Changed", "All"]);
+    assert_eq!(table[2][8..11], ["100.00", "0.00", "50.00"]);
+    assert_eq!(std::fs::read_dir(folder.path("out/models")).unwrap().count(), 5);
+    folder.write("grid.toml", folder.read("grid.toml") + "[[row]]\nname = 'a'\nsystems = ['csmt']");
+    assert!(folder.fail("experiment grid.toml", "").contains("can score `baseline` and `full`"));
+}
+
 #[test]
 fn the_guard_holds_over_an_untrained_network() {
     let folder = with_pairs("epochs = 1\nlearning_rate = 0.0");

@@ -9,7 +9,8 @@ pub use layers::Stack;
 
 use crate::decode::{Decoder, Step};
 use crate::device::on_device;
-use crate::graph::Graph;
+use crate::graph::{Direct, Graph};
+use crate::matrix::sigmoid;
 use crate::ops::{
     Add, Beside, Blend, Coverage, CrossEntropy, Gather, Heads, LogSoftmax, MeanOfHeads, Point,
     Span, spans, stack,
@@ -32,7 +33,8 @@ pub enum Variant {
 }
 
 /// One half of a pointer-generator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Half {
     Pointer,
     Generator,
@@ -92,6 +94,16 @@ struct Fed {
     pasts: Arc<[Span]>,
 }
 
+/// A row for each fed symbol.
+struct Prediction<G: Graph> {
+    /// The log-probabilities of the next symbol.
+    logs: G::Tensor,
+    /// The last layer's mean attention on the source.
+    attention: G::Tensor,
+    /// The logit of generating, if the network may copy.
+    gates: Option<G::Tensor>,
+}
+
 impl<G: Graph> Reading<G> {
     fn new<'a>(
         shape: TransformerShape,
@@ -105,14 +117,13 @@ impl<G: Graph> Reading<G> {
         Self { shape, only: None, symbols, spans, encoded, memories }
     }
 
-    /// The log-probabilities after each fed symbol, and the last layer's mean attention on the
-    /// source. `recall` turns a layer's new keys and values into those that the spans refer to.
+    /// `recall` turns a layer's new keys and values into those that the spans refer to.
     fn predict(
         &self,
         pass: &mut Pass<G>,
         fed: &Fed,
         mut recall: impl FnMut(usize, [G::Tensor; 2]) -> [G::Tensor; 2],
-    ) -> [G::Tensor; 2] {
+    ) -> Prediction<G> {
         let (graph, Stack { heads: count, width, .. }) = (&pass.weights.graph, self.shape.stack);
         let spans: Arc<[Span]> =
             fed.sources.iter().map(|&source| self.spans[source].clone()).collect();
@@ -130,7 +141,11 @@ impl<G: Graph> Reading<G> {
         let scores = pass.linear("generator", "output", &x);
         let gates = match (self.shape.variant, self.only) {
             (Variant::Plain, _) | (_, Some(Half::Generator)) => {
-                return [graph.apply(LogSoftmax, [&scores]), attention];
+                return Prediction {
+                    logs: graph.apply(LogSoftmax, [&scores]),
+                    attention,
+                    gates: None,
+                };
             }
             (_, Some(Half::Pointer)) => {
                 graph.constant(&Matrix::new(places.len(), 1, vec![-50.0; places.len()]))
@@ -147,22 +162,18 @@ impl<G: Graph> Reading<G> {
                 )
             }
         };
-        [
-            graph.apply(
-                Point { symbols: self.symbols.clone(), spans },
-                [&scores, &attention, &gates],
-            ),
-            attention,
-        ]
+        let point = Point { symbols: self.symbols.clone(), spans };
+        let logs = graph.apply(point, [&scores, &attention, &gates]);
+        Prediction { logs, attention, gates: Some(gates) }
     }
 }
 
-/// Feeds the targets. Returns what [`Reading::predict`] does, the right symbols, and each example's rows.
+/// Feeds the targets. Returns the prediction, the right symbols, and each example's rows.
 fn force<G: Graph>(
     shape: TransformerShape,
     mut pass: Pass<G>,
     examples: &[&Example],
-) -> ([G::Tensor; 2], Arc<[Symbol]>, Vec<Span>) {
+) -> (Prediction<G>, Arc<[Symbol]>, Vec<Span>) {
     let reading =
         Reading::new(shape, &mut pass, examples.iter().map(|example| &example.source[..]));
     let (expected, rows) = pack(examples.iter().map(|example| &example.target[..]));
@@ -203,7 +214,7 @@ impl Task for Training<'_> {
     ) -> G::Tensor {
         let (graph, examples) =
             (&weights.graph, Vec::from_iter(batch.iter().map(|&at| &self.train[at])));
-        let ([logs, attention], expected, outputs) =
+        let (Prediction { logs, attention, .. }, expected, outputs) =
             force(self.shape, Pass { weights, noise }, &examples);
         let targets = expected.iter().map(|&symbol| symbol as usize).collect();
         let loss = graph.apply(CrossEntropy { targets, smoothing }, [&logs]);
@@ -220,7 +231,8 @@ impl Task for Training<'_> {
     fn accuracy<G: Graph>(&self, weights: &Bound<G>) -> f32 {
         let right = self.dev.chunks(16).map(|examples| {
             let pass = Pass { weights, noise: Noise(None) };
-            let ([logs, _], expected, outputs) = force(self.shape, pass, &Vec::from_iter(examples));
+            let (Prediction { logs, .. }, expected, outputs) =
+                force(self.shape, pass, &Vec::from_iter(examples));
             let logs = weights.graph.read(&logs);
             let is_best = |row: usize| {
                 logs.row(row).iter().all(|&log| log <= logs.row(row)[expected[row] as usize])
@@ -264,7 +276,7 @@ impl<G: Graph> Decoder for Cached<G> {
             cache[layer].clone()
         };
         let mut pass = Pass { weights: &self.weights, noise: Noise(None) };
-        let [logs, _] = self.reading.predict(&mut pass, &fed, recall);
+        let logs = self.reading.predict(&mut pass, &fed, recall).logs;
         (self.cache, self.first, self.pasts) = (cache, self.first + self.pasts.len(), fed.pasts);
         graph.read(&logs)
     }
@@ -299,6 +311,15 @@ impl Transformer {
 
     pub fn parameters(&self) -> usize {
         self.weights.count()
+    }
+
+    /// For each symbol of the target and for its end: the attention on each symbol of the source and
+    /// on its end, and for a pointer-generator the probability of copying.
+    pub fn attention(&self, example: &Example) -> (Matrix, Option<Vec<f32>>) {
+        let weights = Bound::new(&Direct, &self.weights, Direct::constant);
+        let pass = Pass { weights: &weights, noise: Noise(None) };
+        let (Prediction { attention, gates, .. }, ..) = force(self.shape, pass, &[example]);
+        (attention, gates.map(|gates| gates.values().iter().map(|gate| sigmoid(-gate)).collect()))
     }
 
     /// Reads at least one source. Each advance must go on from states that the one before made.

@@ -111,7 +111,7 @@ fn cached_decoding_agrees_with_the_whole_pass_and_with_burn() {
         (learn(Variant::Pointer, Stack { layers: 2, ..STACK }, 1), examples(5, 50, 4));
     let pass =
         Pass { weights: &Bound::new(&Direct, &net.weights, Direct::constant), noise: Noise(None) };
-    let ([whole, _], ..) = force(net.shape, pass, &Vec::from_iter(&test));
+    let (Prediction { logs: whole, .. }, ..) = force(net.shape, pass, &Vec::from_iter(&test));
     let burn = net.decoder_on(Portable::<burn_ndarray::NdArray>::default(), &sources(&test), None);
     for decoder in [net.decoder(&sources(&test), None, Device::Cpu), burn] {
         let cached = follow(decoder, &test).concat().concat();

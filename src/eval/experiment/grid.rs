@@ -3,7 +3,9 @@
 use crate::eval::folds::{MOST_FOLDS, Windows};
 use crate::formats::{Input, ReadOptions};
 use crate::model::config::overlay;
+use crate::model::notam::Task;
 use crate::{Config, Corpus, Error, Result, System};
+use normwerk_nets::{Half, Variant};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
@@ -57,6 +59,10 @@ pub struct Row {
     pub wordlist: Vec<PathBuf>,
     pub lm: Vec<PathBuf>,
     pub ignore_case: bool,
+    pub task: Vec<Task>,
+    pub beam: Option<u8>,
+    pub only: Option<Half>,
+    pub guard: bool,
     /// Only the changes to a preset; [`Grid::rows`] has the whole configuration.
     #[serde(rename = "config")]
     _changes: BTreeMap<String, IgnoredAny>,
@@ -77,12 +83,59 @@ impl Default for Row {
             wordlist: Vec::new(),
             lm: Vec::new(),
             ignore_case: false,
+            task: vec![Task::Rewrite],
+            beam: None,
+            only: None,
+            guard: true,
             _changes: BTreeMap::new(),
         }
     }
 }
 
+/// What a row's figures are about. All rows of a grid agree in it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    Words,
+    Messages,
+    /// Whether a message needs changing.
+    Changes,
+}
+
 impl Row {
+    pub fn subject(&self, config: &Config) -> Subject {
+        match config.notam {
+            None => Subject::Words,
+            Some(_) if self.task.contains(&Task::Rewrite) => Subject::Messages,
+            Some(_) => Subject::Changes,
+        }
+    }
+
+    fn notam_problem(&self, config: &Config) -> Option<&'static str> {
+        let searches = self.beam.is_some() || self.only.is_some();
+        let Some(settings) = &config.notam else {
+            return (searches || !self.guard || self.task != [Task::Rewrite])
+                .then_some("has `task`, `beam`, `only` or `guard`, which need a NOTAM preset");
+        };
+        let rewrites = self.task.contains(&Task::Rewrite);
+        let is_held = |entrant: &Entrant| match entrant {
+            Entrant::System(System::Baseline | System::Full) => true,
+            other => rewrites && *other == Entrant::System(System::Nmt),
+        };
+        let files = [&self.target_text, &self.wordlist, &self.lm];
+        if self.task.is_empty() || self.task.contains(&Task::Qcode) {
+            Some("needs `rewrite`, `change` or both as its `task`")
+        } else if !self.systems.iter().all(is_held) {
+            Some("can score `baseline` and `full`, and with the task `rewrite` also `nmt`")
+        } else if self.ignore_case || files.iter().any(|files| !files.is_empty()) {
+            Some("has `target_text`, `wordlist`, `lm` or `ignore_case`, which are for words")
+        } else if searches && !rewrites || self.beam.is_some_and(|beam| !(1..=16).contains(&beam)) {
+            Some("needs the task `rewrite` for `beam` and `only`, and a `beam` of 1 to 16")
+        } else {
+            let is_plain = settings.transformer.variant == Variant::Plain;
+            (self.only.is_some() && is_plain).then_some("has `only`, but no pointer")
+        }
+    }
+
     fn problem(&self, config: &Config) -> Option<String> {
         let problem = if self.name.trim().is_empty() {
             "needs a `name`"
@@ -99,7 +152,7 @@ impl Row {
         } else if self.systems.contains(&Entrant::System(System::Nmt)) && config.neural.size == 0 {
             "scores `nmt`, but its configuration trains no network"
         } else {
-            return None;
+            self.notam_problem(config)?
         };
         Some(problem.into())
     }
@@ -186,6 +239,10 @@ impl Grid {
                 .map_err(explain)?;
             if let Some(problem) = row.problem(&config) {
                 return Err(Error::input(file.display(), start, format!("this row {problem}")));
+            }
+            if grid.rows.iter().any(|first| first.0.subject(&first.1) != row.subject(&config)) {
+                let problem = "rows for words, for rewriting and for classifying need a grid each";
+                return Err(Error::input(file.display(), start, problem));
             }
             let lists = [&mut row.train, &mut row.target_text, &mut row.wordlist, &mut row.lm];
             for path in lists.into_iter().flatten().chain(&mut row.dev).chain(&mut row.test) {

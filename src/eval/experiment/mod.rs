@@ -4,13 +4,14 @@
 mod grid;
 mod plot;
 mod results;
+mod scoring;
 mod trial;
 
 pub use grid::Grid;
 
-use crate::text::Segment;
-use crate::{Device, Error, Normalizer, Progress, Report, Result, Trainer};
+use crate::{Device, Error, Normalizer, Progress, Result, Trainer};
 use results::{Point, Results, Series};
+use scoring::Figures;
 use std::path::Path;
 use std::sync::Arc;
 use trial::Trial;
@@ -42,15 +43,16 @@ impl Experiment<'_> {
                 sizes.push(runs.collect::<Result<Vec<_>>>()?);
             }
             for (at, system) in row.systems.iter().enumerate() {
-                let point = |runs: &Vec<(usize, Report)>| {
-                    let own = runs.iter().map(|(units, report)| (*units, &report.systems[at]));
+                let point = |runs: &Vec<(usize, Vec<Figures>)>| {
+                    let own = runs.iter().map(|(units, figures)| (*units, &figures[at]));
                     Point::new(&own.collect::<Vec<_>>())
                 };
                 let points = sizes.iter().map(point).collect();
                 all.push(Series { row: row.name.clone(), system: system.to_string(), points });
             }
         }
-        Ok(Results(all))
+        let (row, config) = &grid.rows[0];
+        Ok(Results { columns: row.subject(config).columns(), series: all })
     }
 
     fn tell(&self, note: String) {
@@ -58,9 +60,8 @@ impl Experiment<'_> {
     }
 
     /// The units that the trial trains on, and its figures.
-    fn hold(&self, trial: &Trial, models: &Path) -> Result<(usize, Report)> {
-        let segments = trial.train.iter().flat_map(|corpus| &corpus.segments);
-        let units = segments.flat_map(Segment::pairs).count();
+    fn hold(&self, trial: &Trial, models: &Path) -> Result<(usize, Vec<Figures>)> {
+        let units = trial.size();
         let path = models.join(format!("{:016x}.model", trial.key()?));
         if path.exists() {
             self.tell(format!("reusing {}", path.display()));
@@ -73,10 +74,11 @@ impl Experiment<'_> {
             };
             trial.train(equip)?.save(&path)?;
         }
-        let report = trial.score(&Normalizer::open(&path)?.on(self.device)?)?;
-        for scores in &report.systems {
-            self.tell(format!("{}: {:.2}%", scores.name, 100.0 * scores.all.accuracy));
+        let all = trial.score(Normalizer::open(&path)?.on(self.device)?)?;
+        for (system, figures) in trial.row.systems.iter().zip(&all) {
+            let accuracy = figures.last().copied().flatten().unwrap_or_default();
+            self.tell(format!("{system}: {:.2}%", 100.0 * accuracy));
         }
-        Ok((units, report))
+        Ok((units, all))
     }
 }

@@ -29,7 +29,8 @@ fn label(x: f64, y: f64, anchor: &str, text: impl ToString) -> String {
 impl Results {
     /// None if no row has several shares.
     pub fn plot(&self) -> Option<String> {
-        let curves: Vec<&Series> = self.0.iter().filter(|series| series.points.len() > 1).collect();
+        let curves: Vec<&Series> =
+            self.series.iter().filter(|series| series.points.len() > 1).collect();
         curves.first()?;
         let points = || curves.iter().flat_map(|series| &series.points);
         let (low, high) = bounds(points().flat_map(bar));

@@ -1,13 +1,11 @@
 //! An experiment's figures, and their table as Markdown, CSV and LaTeX.
 
-use crate::eval::report::Scores;
-use crate::text::{Category, compose};
+use super::scoring::Figures;
+use crate::text::compose;
 
-const HEADER: [&str; 8] =
-    ["Row", "System", "Training units", "Runs", "Unique", "Ambiguous", "New", "All"];
-/// The columns that hold text, and those before the accuracies.
+/// The columns before the figures, and how many of them hold text.
+const LABELS: [&str; 4] = ["Row", "System", "Training units", "Runs"];
 const TEXTS: usize = 2;
-const LABELS: usize = 4;
 
 /// An accuracy over runs, in percent.
 #[derive(Clone, Copy)]
@@ -38,23 +36,21 @@ pub struct Point {
     /// The mean over the runs.
     pub units: usize,
     runs: usize,
-    /// None for a category that no test set has.
-    categories: [Option<Accuracy>; 3],
+    /// None for a figure that no test set gives.
+    parts: Vec<Option<Accuracy>>,
     pub all: Accuracy,
 }
 
 impl Point {
-    /// Each run has its training units and its scores.
-    pub fn new(runs: &[(usize, &Scores)]) -> Self {
-        let category = |category| {
-            let shares = runs.iter().filter_map(|run| run.1.categories.get(&category));
-            Accuracy::of(shares.map(|share| share.accuracy))
-        };
+    /// Each run has its training units and its figures.
+    pub fn new(runs: &[(usize, &Figures)]) -> Self {
+        let column = |at: usize| Accuracy::of(runs.iter().filter_map(|run| run.1[at]));
+        let mut parts: Vec<_> = (0..runs[0].1.len()).map(column).collect();
         Self {
             units: runs.iter().map(|run| run.0).sum::<usize>() / runs.len(),
             runs: runs.len(),
-            categories: [Category::Unique, Category::Ambiguous, Category::New].map(category),
-            all: Accuracy::of(runs.iter().map(|run| run.1.all.accuracy)).expect("a row has runs"),
+            all: parts.pop().flatten().expect("each run has an accuracy"),
+            parts,
         }
     }
 }
@@ -66,13 +62,21 @@ pub struct Series {
     pub points: Vec<Point>,
 }
 
-pub struct Results(pub Vec<Series>);
+pub struct Results {
+    /// The names of each point's figures.
+    pub columns: &'static [&'static str],
+    pub series: Vec<Series>,
+}
 
 fn escape(text: &str, special: impl Fn(char) -> Option<String>) -> String {
     text.chars().map(|letter| special(letter).unwrap_or_else(|| letter.into())).collect()
 }
 
 impl Results {
+    fn header(&self) -> Vec<&str> {
+        [&LABELS, self.columns].concat()
+    }
+
     /// The cells of the table's body.
     fn cells(
         &self,
@@ -82,11 +86,13 @@ impl Results {
         let line = |series: &Series, point: &Point| {
             let names = [&series.row, &series.system].map(|name| text(&compose(name)));
             let counts = [point.units, point.runs].map(|count| count.to_string());
-            let figures = point.categories.into_iter().chain([Some(point.all)]).map(&figure);
+            let figures = point.parts.iter().copied().chain([Some(point.all)]).map(&figure);
             names.into_iter().chain(counts).chain(figures).collect()
         };
-        let points =
-            self.0.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
+        let points = self
+            .series
+            .iter()
+            .flat_map(|series| series.points.iter().map(move |point| (series, point)));
         points.map(|(series, point)| line(series, point)).collect()
     }
 
@@ -96,13 +102,14 @@ impl Results {
             |text| escape(text, special),
             |figure| figure.map_or("-".into(), |figure| figure.show("±")),
         );
-        let rule = (0..HEADER.len()).map(|at| if at < TEXTS { ":--" } else { "--:" }.to_string());
-        rows.splice(..0, [HEADER.map(String::from).to_vec(), rule.collect()]);
+        let header = self.header();
+        let rule = (0..header.len()).map(|at| if at < TEXTS { ":--" } else { "--:" }.to_string());
+        rows.splice(..0, [header.iter().map(ToString::to_string).collect(), rule.collect()]);
         for row in &mut rows {
             row.iter_mut().for_each(|cell| cell.insert_str(0, "| "));
             row.push("|".into());
         }
-        crate::eval::grid(&rows, HEADER.len())
+        crate::eval::grid(&rows, header.len())
     }
 
     /// The byte order mark tells spreadsheets the encoding, and an apostrophe that a name is no formula.
@@ -116,10 +123,10 @@ impl Results {
                 .map(|value| value.map(|value| format!("{value:.2}")).unwrap_or_default())
                 .join(",")
         };
-        let figures = HEADER[LABELS..].iter().map(|name| format!(",{name},{name} SD"));
+        let figures = self.columns.iter().map(|name| format!(",{name},{name} SD"));
         let body = self.cells(text, figure).into_iter().map(|row| row.join(",") + "\n");
         let (figures, body): (String, String) = (figures.collect(), body.collect());
-        format!("\u{feff}{}{figures}\n{body}", HEADER[..LABELS].join(","))
+        format!("\u{feff}{}{figures}\n{body}", LABELS.join(","))
     }
 
     /// A `tabular` that needs no package.
@@ -142,8 +149,9 @@ impl Results {
         );
         let body: String = rows.iter().map(|row| row.join(" & ") + " \\\\\n").collect();
         format!(
-            "\\begin{{tabular}}{{llrrrrrr}}\n\\hline\n{} \\\\\n\\hline\n{body}\\hline\n\\end{{tabular}}\n",
-            HEADER.join(" & ")
+            "\\begin{{tabular}}{{llrr{}}}\n\\hline\n{} \\\\\n\\hline\n{body}\\hline\n\\end{{tabular}}\n",
+            "r".repeat(self.columns.len()),
+            self.header().join(" & ")
         )
     }
 }

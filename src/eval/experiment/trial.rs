@@ -1,24 +1,23 @@
 //! One model of a row, and the corpus that it is scored on.
 
-use super::grid::{Entrant, Grid, Row};
+use super::grid::{Grid, Row, Subject};
 use crate::eval::folds::Windows;
-use crate::eval::{Evaluation, Report, Scoring};
 use crate::files::write_file;
 use crate::formats::write_pairs;
-use crate::lexicon::{Lexicon, Sentence};
 use crate::model::config::Source;
+use crate::model::notam::Message;
 use crate::text::{Segment, hash, mix};
-use crate::{Config, Corpus, Error, Normalizer, Options, Result, Trainer};
+use crate::{Config, Corpus, Error, Normalizer, Result, Trainer};
 use std::path::{Path, PathBuf};
 
 pub struct Trial<'a> {
     grid: &'a Grid,
-    row: &'a Row,
+    pub row: &'a Row,
     config: &'a Config,
     seed: u64,
     pub train: Vec<Corpus>,
-    dev: Option<Corpus>,
-    test: Corpus,
+    pub dev: Option<Corpus>,
+    pub test: Corpus,
 }
 
 fn hash_corpus(corpus: &Corpus) -> u64 {
@@ -71,11 +70,29 @@ impl<'a> Trial<'a> {
         Ok(trials)
     }
 
+    pub fn subject(&self) -> Subject {
+        self.row.subject(self.config)
+    }
+
+    /// The units or messages that it trains on.
+    pub fn size(&self) -> usize {
+        match self.subject() {
+            Subject::Words => self
+                .train
+                .iter()
+                .flat_map(|corpus| &corpus.segments)
+                .flat_map(Segment::pairs)
+                .count(),
+            _ => self.train.iter().flat_map(Message::all_of).count(),
+        }
+    }
+
     /// A hash of all that decides the model: the files' content, not their names.
     pub fn key(&self) -> Result<u64> {
         let mut config = self.config.clone();
         let mut groups = vec![
             vec![hash(env!("CARGO_PKG_VERSION")), self.seed],
+            self.row.task.iter().map(|&task| task as u64).collect(),
             self.train.iter().map(hash_corpus).collect(),
             self.dev.iter().map(hash_corpus).collect(),
         ];
@@ -107,27 +124,14 @@ impl<'a> Trial<'a> {
             })?;
         }
         let mut trainer = equip(Trainer::new(config).seed(self.seed));
+        if self.subject() != Subject::Words {
+            let messages: Vec<_> = self.train.iter().flat_map(Message::all_of).collect();
+            let dev = self.dev.as_ref().map(Message::all_of);
+            return trainer.train_notam(&self.row.task, &messages, dev.as_deref());
+        }
         trainer = self.dev.iter().cloned().fold(trainer, Trainer::dev);
         trainer = self.row.target_text.iter().fold(trainer, Trainer::target_text);
         trainer = self.row.wordlist.iter().fold(trainer, Trainer::wordlist);
         self.row.lm.iter().fold(trainer, Trainer::lm).train(&self.train)
-    }
-
-    /// The figures of the row's systems, in their order.
-    pub fn score(&self, model: &Normalizer) -> Result<Report> {
-        let scoring = Scoring { ignore_case: self.row.ignore_case, ..Scoring::default() };
-        let lexicon = model.words().ok().map(|words| &words.knowledge.lexicon);
-        let mut evaluation = Evaluation::new(&self.test, lexicon, scoring);
-        for &entrant in &self.row.systems {
-            if let Entrant::System(system) = entrant {
-                evaluation.add_system(system, model, &Options { system, ..Options::default() })?;
-            } else {
-                let all = self.train.iter().chain(&self.dev).chain([&self.test]);
-                let all: Vec<Sentence> = all.flat_map(Corpus::sentences).collect();
-                evaluation
-                    .add_baseline(entrant, &Lexicon::train(&all.iter().collect::<Vec<_>>(), &[]));
-            }
-        }
-        Ok(evaluation.report())
     }
 }

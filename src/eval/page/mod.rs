@@ -1,6 +1,8 @@
 //! An evaluation as one self-contained HTML page. Users' text gets there only as JSON, which the
 //! page's script shows as text.
 
+mod messages;
+
 use super::{Alignment, Evaluation, Report};
 use crate::text::Category;
 use serde::Serialize;
@@ -30,12 +32,17 @@ impl Evaluation<'_> {
         });
         let (report, units, forms) = (self.report(), units.collect(), forms.collect());
         let data = Data { title, figures: report.to_string(), report, units, forms };
-        format!(
-            include_str!("page.html"),
-            style = include_str!("page.css"),
-            script = include_str!("page.js"),
-            // Without a `<`, nothing can end the element that holds the data.
-            data = serde_json::to_string(&data).expect("plain data").replace('<', "\\u003c"),
-        )
+        page(include_str!("units.html"), include_str!("units.js"), &data)
     }
+}
+
+fn page(body: &str, script: &str, data: &impl Serialize) -> String {
+    format!(
+        include_str!("page.html"),
+        body = body,
+        style = include_str!("page.css"),
+        script = [include_str!("page.js"), script].join("\n"),
+        // Without a `<`, nothing can end the element that holds the data.
+        data = serde_json::to_string(data).expect("plain data").replace('<', "\\u003c"),
+    )
 }

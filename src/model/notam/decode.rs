@@ -5,8 +5,9 @@ use crate::neural::NetScorer;
 use crate::notam::{Flag, Rewrite, Rules, split_sentences};
 use crate::search::{BySymbol, END, Limits, Scorer, Search, State, Symbol};
 use crate::text::bpe::Subwords;
-use normwerk_nets::{Device, Transformer};
+use normwerk_nets::{Device, Example, Transformer};
 use rayon::prelude::*;
+use serde::Serialize;
 use std::ops::Range;
 
 /// The characters of all hypotheses in one search, which bounds its memory.
@@ -41,6 +42,18 @@ struct Piece<'a> {
 
 /// A text with its probability.
 type Output = (String, f32);
+
+/// How the transformer came to its best output for a piece, in subwords.
+#[derive(Serialize)]
+pub struct Attention {
+    source: Vec<String>,
+    normalized: Vec<String>,
+    /// A row for each subword of the output and for its end, and a column for each of the source.
+    weights: Vec<Vec<f32>>,
+    /// For each row, the probability of copying.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    copying: Option<Vec<f32>>,
+}
 
 pub struct Rewriter<'a> {
     pub nets: &'a Nets,
@@ -106,6 +119,27 @@ impl Rewriter<'_> {
         });
         let pieces = pieces.collect();
         (spans, pieces)
+    }
+
+    /// For the piece that holds the byte `at`, before the guard. None for an empty text.
+    pub fn attention(&self, text: &str, at: usize) -> Option<Attention> {
+        let (spans, pieces) = self.split(&[text]);
+        let piece = spans[0].iter().position(|span| at < span.end);
+        let piece = *piece.map_or(pieces.last(), |piece| pieces.get(piece))?;
+        let (output, _) =
+            self.search(&[piece], self.nets.settings.beam, false).concat().into_iter().next()?;
+        let [source, target] = [piece.text, &output].map(|text| self.nets.subwords.encode(text));
+        let spell = |symbols: &[Symbol]| {
+            Vec::from_iter(symbols.iter().map(|&symbol| self.nets.subwords.decode(&[symbol])))
+        };
+        let example = Example { source, target, weight: 1.0 };
+        let (weights, copying) = self.transformer.attention(&example);
+        Some(Attention {
+            source: spell(&example.source),
+            normalized: spell(&example.target),
+            weights: weights.rows().map(|row| row[..example.source.len()].to_vec()).collect(),
+            copying,
+        })
     }
 
     /// The best output for each text, whatever it is.

@@ -19,7 +19,7 @@ use crate::notam::{Flag, QCodeClassifier, Rewrite, Rules};
 use crate::text::{Normalized, Segment};
 use crate::{Error, Result};
 use decode::Rewriter;
-use normwerk_nets::Device;
+use normwerk_nets::{Device, Half, Variant};
 use rayon::prelude::*;
 
 /// The part that marks a model file as one for NOTAMs.
@@ -53,7 +53,28 @@ impl Notam {
         self.nets.iter().for_each(|nets| nets.write(file));
     }
 
-    fn rewriter(&self, device: Device) -> Option<Rewriter<'_>> {
+    /// Changes how the transformer searches.
+    pub fn set_search(&mut self, beam: Option<u8>, only: Option<Half>) -> Result<()> {
+        let can = |nets: &&mut Nets| {
+            let has_halves = nets.settings.transformer.variant != Variant::Plain;
+            nets.transformer.is_some() && (only.is_none() || has_halves)
+        };
+        match self.nets.as_mut().filter(can) {
+            _ if beam.is_none() && only.is_none() => Ok(()),
+            Some(nets) => {
+                nets.settings.beam = beam.map_or(nets.settings.beam, usize::from);
+                nets.only = only;
+                nets.settings.check().map_err(Error::Unsupported)
+            }
+            None => Err(Error::Unsupported(
+                "--beam needs a NOTAM model with a transformer, and --only one with a pointer"
+                    .into(),
+            )),
+        }
+    }
+
+    /// None if the rules do the work.
+    pub fn rewriter(&self, device: Device) -> Option<Rewriter<'_>> {
         let nets = self.nets.as_ref().filter(|_| !self.expand)?;
         Some(Rewriter { nets, transformer: nets.transformer.as_ref()?, device })
     }

@@ -12,7 +12,8 @@ use rayon::prelude::*;
 const MOST_HELD_OUT: usize = 1000;
 
 /// What can be learned about NOTAMs.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Task {
     /// To rewrite item E, with a transformer

@@ -112,12 +112,14 @@ function turn(number) {
 
 // It is asked for only where the reviewer stays for a moment.
 async function showAttention(unit) {
-  const pair = { source: unit.source, normalized: unit.form };
-  const isWanted = () => unit === current && unit.form === pair.normalized;
+  const { source, form, segment, start } = unit;
+  const { text } = review.results[segment];
+  const question = model?.notam ? { text, at: start } : { source, normalized: form };
+  const isWanted = () => unit === current && unit.form === form;
   $("attention").replaceChildren();
   await new Promise((resolve) => setTimeout(resolve, 100));
-  if (!model?.attention || !unit.form || !isWanted()) return;
-  const shown = await ask("v1/attention", pair).then(
+  if (!model?.attention || !(form || model.notam) || !isWanted()) return;
+  const shown = await ask("v1/attention", question).then(
     async (response) => heatMap(await response.json()),
     (error) => `No heat map: ${error.message}`,
   );
@@ -133,7 +135,8 @@ function select(unit) {
   buttons.get(unit).focus({ preventScroll: true });
   buttons.get(unit).scrollIntoView({ block: "nearest" });
   $("source").textContent = unit.source;
-  $("facts").textContent = `${CATEGORIES[unit.category]}, ${percent(unit.confidence)} sure`;
+  const edit = review.results[unit.segment].edits?.find((it) => it.start === unit.start && it.end === unit.end);
+  $("facts").textContent = `${edit?.kind ?? CATEGORIES[unit.category]}, ${percent(unit.confidence)} sure`;
   const choice = (form, index) =>
     formButton(form, index, form.normalized === unit.form, () => decide(form.normalized));
   $("forms").replaceChildren(...formsOf(unit).map(choice));

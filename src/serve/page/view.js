@@ -53,8 +53,10 @@ export function formButton({ normalized, confidence }, index, chosen, onclick) {
   );
 }
 
-export function heatMap({ source, normalized, weights }) {
-  const head = (character) => element("th", {}, character === " " ? "␣" : character);
+export function heatMap({ source, normalized, weights, copying }) {
+  const head = (symbol) => element("th", {}, symbol.trim() || (symbol && "␣"));
+  const turned = (symbol) => Object.assign(head(symbol), { className: symbol.length > 2 ? "turned" : "" });
+  const ifCopying = (text) => (copying ? [element("th", { className: "copied" }, text())] : []);
   const cell = (weight) => {
     const made = element("td", { title: percent(weight) });
     made.style.setProperty("--weight", percent(weight));
@@ -64,7 +66,9 @@ export function heatMap({ source, normalized, weights }) {
     "table",
     {},
     element("caption", {}, "Attention on the source"),
-    element("tr", {}, head(""), ...source.map(head)),
-    ...normalized.map((it, row) => element("tr", {}, head(it), ...weights[row].map(cell))),
+    element("tr", {}, head(""), ...ifCopying(() => "copied"), ...source.map(turned)),
+    ...normalized.map((it, row) =>
+      element("tr", {}, head(it), ...ifCopying(() => percent(copying[row])), ...weights[row].map(cell)),
+    ),
   );
 }
