@@ -13,9 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "data" / "gsw"
-BINARY = Path(
-    os.environ.get("NORMWERK", ROOT / "target" / "debug" / "normwerk")
-).resolve()
+BINARY = Path(os.environ.get("NORMWERK", ROOT / "target" / "debug" / "normwerk")).resolve()
 # KenLM reads no model of order 1, and as it is built by default, none above 6.
 ORDERS = [2, 3, 6]
 
@@ -41,9 +39,7 @@ def test_scores_agree(tmp_path: Path, level: str, order: int, size: int) -> None
     queries = [*lines[:20], *lines[-200:], "", spaced("漢字 und 😀", level)]
 
     score = BINARY.parent / "examples" / "score"
-    ours = run(
-        score, text, str(order), arpa, text="\n".join(queries) + "\n"
-    ).splitlines()
+    ours = run(score, text, str(order), arpa, text="\n".join(queries) + "\n").splitlines()
     model = kenlm.Model(str(arpa))
     for query, scores in zip(queries, ours, strict=True):
         theirs = [word[0] for word in model.full_scores(query)]
@@ -66,15 +62,11 @@ def test_an_exported_model_sums_to_one(tmp_path: Path, level: str) -> None:
     run(BINARY, "export", trained, "-o", tmp_path)
 
     (arpa,) = tmp_path.glob("*.arpa")
-    unigrams = (
-        arpa.read_text(encoding="utf-8").split("\\1-grams:\n")[1].split("\n\n")[0]
-    )
+    unigrams = arpa.read_text(encoding="utf-8").split("\\1-grams:\n")[1].split("\n\n")[0]
     words = [line.split("\t")[1] for line in unigrams.splitlines()]
     model, state = kenlm.Model(str(arpa)), kenlm.State()
     model.BeginSentenceWrite(state)
-    for word in (
-        ["habe", "ich", "zeit", "x"] if level == "word" else [*"habe", "<sp>", *"ix"]
-    ):
+    for word in ["habe", "ich", "zeit", "x"] if level == "word" else [*"habe", "<sp>", *"ix"]:
         after = kenlm.State()
         total = sum(10 ** model.BaseScore(state, other, after) for other in words)
         assert total == pytest.approx(1, abs=1e-4)
