@@ -37,6 +37,8 @@ mod text;
 
 pub use error::{Error, Result};
 pub use eval::Report;
+#[cfg(fuzzing)]
+pub use formats::round_trip::fuzz_formats;
 pub use model::{Config, Corpus, Device, Normalizer, Options, Overrides, System, Trainer};
 pub use neural::Progress;
 pub use text::{Alternative, Category, Normalized, NormalizedUnit};

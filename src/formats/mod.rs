@@ -11,6 +11,8 @@ pub mod notam;
 mod pairs;
 pub mod parallel;
 mod parts;
+#[cfg(any(test, fuzzing))]
+pub mod round_trip;
 mod table;
 mod tei;
 #[cfg(test)]

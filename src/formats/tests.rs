@@ -1,39 +1,26 @@
 //! Damaged files never make a reader or its writer panic, and what is written can be read again.
 
 use super::archive::{Archive, add, pack};
-use super::{Format, Input, Piece, Purpose, ReadOptions};
-use crate::Result;
-use crate::text::tokenize::tokenize;
-use crate::text::{Alternative, Category, Normalized, Outcome, Segment};
+use super::round_trip::{AWKWARD, result, rewrite, survives};
+use super::{Format, Input, Purpose};
+use crate::text::Segment;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const SAMPLES: [(Format, &str); 9] = [
-    (Format::Pairs, "source\ttarget\nhüt\theute\nmorge\tMorgensport\nsport\n\nso\t\n"),
-    (Format::Jsonl, r#"{"text":"hüt so","units":[{"start":0,"end":3,"normalized":"heute"}]}"#),
-    (Format::Csv, "Titel\r\nid;text;normalized\r\n1;\"hüt \"\"so\"\"\n;\";heute\r\n;;\r\n2;'=);x"),
-    (
-        Format::Conllu,
-        "# a\n1-2\thani\t_\t_\t_\t_\t_\t_\t_\t_\n1\thä\t_\t_\t_\t_\t_\t_\t_\tA=b|CorrectForm=c\n\n",
-    ),
-    (
-        Format::Vrt,
-        "<!-- #vrt positional-attributes: word norm -->\n<s>\nhüt\t&lt;\n<g/>\n!\t_\n</s>",
-    ),
-    (
-        Format::Tei,
-        "<TEI><u><w norm='a'>hü<lb break='no'/>t</w><pc>,</pc><w> <choice><orig>so</orig><reg/>\
-         </choice></w><del><w>x</w></del><w>&amp;<![CDATA[ä]]></w></u></TEI>",
-    ),
-    (
-        Format::Tei,
-        "<!DOCTYPE t [<!ENTITY e 'é a'>]><t><p>hüt <hi>h</hi>a&#228; &e; <choice><orig>v n</orig>\
-         <reg>u</reg></choice>d <lb break='no'/>so<note><p>x</p></note><s>jo</s> ok</p></t>",
-    ),
-    (Format::Whatsapp, "29.01.18, 23:33 - Jürg: hüt\nso: ja\n29.01.18, 23:34 - A: <Media omitted>"),
-    (Format::Whatsapp, "[1/2/18, 1:33:03 PM] Jürg: hüt\n[1/2/18, 1:33] B: so\r\n\u{200e}x\r\n"),
+const SAMPLES: [(Format, &str); 10] = [
+    (Format::Pairs, include_str!("../../fuzz/seeds/formats/sample.tsv")),
+    (Format::Jsonl, include_str!("../../fuzz/seeds/formats/sample.jsonl")),
+    (Format::Csv, include_str!("../../fuzz/seeds/formats/sample.csv")),
+    (Format::Conllu, include_str!("../../fuzz/seeds/formats/sample.conllu")),
+    (Format::Vrt, include_str!("../../fuzz/seeds/formats/sample.vrt")),
+    (Format::Tei, include_str!("../../fuzz/seeds/formats/words.xml")),
+    (Format::Tei, include_str!("../../fuzz/seeds/formats/running.xml")),
+    (Format::Whatsapp, include_str!("../../fuzz/seeds/formats/android.txt")),
+    (Format::Whatsapp, include_str!("../../fuzz/seeds/formats/ios.txt")),
+    (Format::Notam, include_str!("../../fuzz/seeds/formats/sample.notam")),
 ];
+const ROUNDS: usize = 200;
 const SPLINTERS: [&str; 22] = [
     "\n",
     "\r",
@@ -58,8 +45,6 @@ const SPLINTERS: [&str; 22] = [
     "\u{a0}",
     "\0",
 ];
-/// A form with all that has a meaning in some format.
-const AWKWARD: &str = "=a|b \\p <c> & \"d\", 'e'; _x000A_";
 
 fn mutate(text: &str, random: &mut ChaCha8Rng) -> String {
     let mut text = text.to_string();
@@ -74,48 +59,6 @@ fn mutate(text: &str, random: &mut ChaCha8Rng) -> String {
         text.replace_range(to, [splinter, &copy, ""].choose(random).unwrap());
     }
     text
-}
-
-fn result(segment: &Segment, form: &str) -> Normalized {
-    let spans = match &segment.units {
-        Some(units) => units.iter().map(|unit| unit.span.clone()).collect(),
-        None => tokenize(&segment.text, |_| false),
-    };
-    let best = Alternative { normalized: form.into(), confidence: 1.0 };
-    let outcome =
-        |span| Outcome { span, category: Category::New, best: best.clone(), others: Vec::new() };
-    Normalized::assemble(&segment.text, spans.into_iter().map(outcome).collect(), Vec::new())
-}
-
-/// The file with [`AWKWARD`] for each unit, and its segments.
-fn rewrite(format: Format, file: &[u8], purpose: Purpose) -> Result<(Vec<u8>, Vec<Segment>)> {
-    let options = ReadOptions { purpose, overwrite: true, ..ReadOptions::default() };
-    let (mut output, mut segments) = (Vec::new(), Vec::new());
-    for piece in format.read(Input::new("file", file), &options)? {
-        match piece? {
-            Piece::Verbatim(text) => output.extend(text.bytes()),
-            Piece::Segment(segment, echo) => {
-                echo(&result(&segment, AWKWARD), &mut output).unwrap();
-                segments.push(segment);
-            }
-        }
-    }
-    Ok((output, segments))
-}
-
-/// Whether the file could be read.
-fn survives(format: Format, file: &[u8]) -> bool {
-    let _ = rewrite(format, file, Purpose::Gold);
-    let Ok((output, _)) = rewrite(format, file, Purpose::Normalize) else { return false };
-    if let Err(error) = rewrite(format, &output, Purpose::Normalize) {
-        panic!("{error}, after {:?}", String::from_utf8_lossy(file));
-    }
-    true
-}
-
-/// `MUTATIONS` in the environment asks for a longer search.
-fn rounds() -> usize {
-    std::env::var("MUTATIONS").map_or(200, |rounds| rounds.parse().unwrap())
 }
 
 fn workbook() -> Vec<u8> {
@@ -133,7 +76,7 @@ fn damaged_text_files_are_read_or_refused() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     for (format, sample) in SAMPLES {
         assert!(survives(format, sample.as_bytes()), "{format}");
-        let files = (0..rounds()).map(|_| mutate(sample, &mut random));
+        let files = (0..ROUNDS).map(|_| mutate(sample, &mut random));
         assert!(files.filter(|file| survives(format, file.as_bytes())).count() > 0, "{format}");
     }
 }
@@ -148,7 +91,7 @@ fn damaged_workbooks_are_read_or_refused() {
     let texts: Vec<String> =
         entries.iter().map(|entry| archive.entry(entry).unwrap().text(None).unwrap()).collect();
     let mut read = 0;
-    for _ in 0..rounds() / 2 {
+    for _ in 0..ROUNDS / 2 {
         let (mut texts, mut file) = (texts.clone(), Vec::new());
         let at = random.random_range(0..2 * texts.len()).min(texts.len() - 1);
         texts[at] = mutate(&texts[at], &mut random);
@@ -187,7 +130,7 @@ fn damaged_arpa_files_are_read_or_refused() {
     let mut file = Vec::new();
     estimator.estimate(3).write_arpa(&mut file).unwrap();
     let (file, mut random) = (String::from_utf8(file).unwrap(), ChaCha8Rng::seed_from_u64(1));
-    let files = (0..rounds()).map(|_| mutate(&file, &mut random));
+    let files = (0..ROUNDS).map(|_| mutate(&file, &mut random));
     let models = files.filter_map(|file| normwerk_lm::Model::read_arpa(file.as_bytes()).ok());
     let scores: Vec<f32> = models.map(|model| model.sentence(["ich", "habe", "x"])).collect();
     assert!(!scores.is_empty() && !scores.iter().any(|score| score.is_nan()));

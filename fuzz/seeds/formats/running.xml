@@ -1,0 +1,1 @@
+<!DOCTYPE t [<!ENTITY e 'é a'>]><t><p>hüt <hi>h</hi>a&#228; &e; <choice><orig>v n</orig><reg>u</reg></choice>d <lb break='no'/>so<note><p>x</p></note><s>jo</s> ok</p></t>

@@ -1,0 +1,1 @@
+<TEI><u><w norm='a'>hü<lb break='no'/>t</w><pc>,</pc><w> <choice><orig>so</orig><reg/></choice></w><del><w>x</w></del><w>&amp;<![CDATA[ä]]></w></u></TEI>
