@@ -42,20 +42,3 @@ pub use formats::round_trip::fuzz_formats;
 pub use model::{Config, Corpus, Device, Normalizer, Options, Overrides, System, Trainer};
 pub use neural::Progress;
 pub use text::{Alternative, Category, Normalized, NormalizedUnit};
-
-fn knob(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
-}
-
-fn tick(what: &str) {
-    static START: std::sync::LazyLock<std::time::Instant> =
-        std::sync::LazyLock::new(std::time::Instant::now);
-    if knob("TICK", 0.0) > 0.0 {
-        eprintln!("{:6.1} {what}", START.elapsed().as_secs_f32());
-    }
-}

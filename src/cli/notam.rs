@@ -24,7 +24,7 @@ pub struct Tables {
     beam: Option<u8>,
     /// For a NOTAM pointer-generator: decode with one half of it
     #[arg(long, value_name = "HALF", value_parser = PossibleValuesParser::new(["pointer", "generator"]).map(half))]
-    only: Option<Half>,
+    half: Option<Half>,
 }
 
 fn half(name: String) -> Half {
@@ -43,11 +43,11 @@ impl Tables {
                 notam.rules = self.rules()?;
             }
             notam.expand = self.expand;
-            notam.set_search(self.beam, self.only)?;
-        } else if self.rules.is_some() || self.expand || self.beam.is_some() || self.only.is_some()
+            notam.set_search(self.beam, self.half)?;
+        } else if self.rules.is_some() || self.expand || self.beam.is_some() || self.half.is_some()
         {
             let problem =
-                "--rules, --expand, --beam and --only need a NOTAM model, such as -m notam";
+                "--rules, --expand, --beam and --half need a NOTAM model, such as -m notam";
             return Err(Error::Unsupported(problem.into()));
         }
         Ok(model)

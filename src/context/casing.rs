@@ -156,19 +156,14 @@ pub fn choice(
     choice
         .context
         .extend(facts.into_iter().zip(1..).map(|(fact, kind)| mix(mix(kind, shape), fact)));
-    if usual < 9 && opens == 0 && unit.source == unit.key && crate::knob("KK", 1.0) > 0.0 {
+    if usual < 9 && opens == 0 && unit.source == unit.key {
         choice.context.extend(kin(proposer, word));
     }
     for spelling in ways.iter().flatten() {
         if !spellings.contains(spelling) {
             let is = |way: usize| u64::from(ways[way].as_ref() == Some(spelling));
             let first = Shape::of(spelling.split(' ').next().unwrap_or_default()) as u64;
-            choice.push(
-                crate::knob("KR", RULE) * is(0) as f32,
-                &[],
-                &[mix(1, first), mix(2, is(0))],
-                &[],
-            );
+            choice.push(RULE * is(0) as f32, &[], &[mix(1, first), mix(2, is(0))], &[]);
             spellings.push(spelling.clone());
         }
     }

@@ -3,16 +3,18 @@
 use super::ranker::Choice;
 use super::{Knowledge, Part, Settings};
 use crate::csmt;
-use crate::knob;
 use crate::metrics::edit_distance;
 use crate::search::language_model::{LanguageModel, Level, Ngrams};
 use crate::search::{END, Limits, Scorer, Symbol, dot, spell, symbols};
 use crate::text::{hash, mix, prefix, suffix};
 use serde::Serialize;
 
-/// The most forms that the lexicon and the neighbours each propose.
+/// The most forms that the lexicon, the neighbours and the word models each propose.
 const KNOWN_FORMS: usize = 12;
 const NEIGHBOURS: usize = 6;
+const CORRECTIONS: usize = 5;
+/// How far a hypothesis of CSMT may be behind the best.
+const CSMT_MARGIN: f32 = 8.0;
 /// A shorter word is one edit from too many others.
 const SHORTEST_MISSPELLING: usize = 4;
 /// A score that is further behind the best says no more.
@@ -125,7 +127,7 @@ impl<'a> Proposer<'a> {
     }
 
     pub fn limits(settings: &Settings) -> Limits {
-        Limits { beam: settings.beam, margin: knob("PM", 8.0), outputs: settings.beam }
+        Limits { beam: settings.beam, margin: CSMT_MARGIN, outputs: settings.beam }
     }
 
     pub fn drafter(&self) -> Drafter<'_> {
@@ -180,7 +182,7 @@ impl Drafter<'_> {
         let mut close: Vec<(String, f32)> =
             models().flat_map(|ngrams| ngrams.close_words(word)).collect();
         close.sort_by(|a, b| b.1.total_cmp(&a.1));
-        close.into_iter().take(knob("NC", 5.0) as usize).map(|close| close.0).collect()
+        close.into_iter().take(CORRECTIONS).map(|close| close.0).collect()
     }
 
     /// `extra` has the networks' outputs.
@@ -305,7 +307,7 @@ impl Drafter<'_> {
             measures.extend(&of_unit);
             // Untrained, the lexicon's counts decide, and then CSMT, by a small margin over a copy.
             let guess = if form == key {
-                (0.5 * behind).max(knob("CP", -3.0))
+                (0.5 * behind).max(-3.0)
             } else {
                 0.5 * behind.min(0.0) - f32::from(!asked)
             };

@@ -3,14 +3,13 @@
 use super::proposals::Candidate;
 use super::ranker::{Choice, Ranker};
 use super::{Evidence, Part, Proposals, Proposer, Token};
-use crate::knob;
 use crate::lexicon::Lexicon;
 use crate::text::case::Shape;
 use crate::text::mix;
 use normwerk_lm::{END, State, UNKNOWN};
 
 /// The units on each side whose words count wherever they stand.
-const REACH: usize = 5;
+const REACH: isize = 5;
 /// The weight of the word models in the first guess, for base-10 logarithms.
 const FIRST_GUESS: f32 = 1.0;
 
@@ -195,7 +194,7 @@ impl<'a> Lattice<'a> {
         ];
         facts.extend(ordered.into_iter().zip(1..).map(|(fact, kind)| mix(kind, fact)));
         for (side, kind) in [(-1, 100), (1, 200)] {
-            for distance in (1..=knob("REACH", REACH as f32) as isize)
+            for distance in (1..=REACH)
                 .map(|distance| side * distance)
                 .filter(|&distance| near(distance).is_some())
             {

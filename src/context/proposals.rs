@@ -3,7 +3,6 @@
 use super::drafts::Draft;
 use super::ranker::{Choice, Ranker};
 use super::{Evidence, Proposer, Token, squeeze};
-use crate::knob;
 use crate::neural;
 use crate::search::{spell, symbols};
 use crate::text::{Category, hash, mix, suffix};
@@ -11,6 +10,9 @@ use normwerk_lm::{Model, WordId};
 
 /// The most candidates of a word that the networks score.
 const RESCORED: usize = 8;
+/// The least log-probability of a candidate that the networks score, and of one that is kept.
+const RESCORED_FLOOR: f32 = -8.0;
+const FLOOR: f32 = -6.5;
 
 /// A form, ready to be looked at in context.
 #[derive(Clone, Debug)]
@@ -152,7 +154,7 @@ impl Ranked {
     }
 
     pub fn prune(mut self, token: &Token, proposer: &Proposer) -> Proposals {
-        self.keep(proposer.settings.candidates, knob("FLOOR", -6.5));
+        self.keep(proposer.settings.candidates, FLOOR);
         let (key, knowledge) = (token.key.as_str(), proposer.knowledge);
         let seen: f32 = knowledge.lexicon.forms(key).iter().map(|form| form.count).sum();
         let none = self.scores[self.forms.len()];
@@ -203,7 +205,7 @@ pub fn rank(
     let mut all: Vec<Ranked> = tokens.iter().zip(&extra).map(rank).collect();
 
     if let Some((_, mut search)) = searched {
-        asked.iter().for_each(|&at| all[at].keep(RESCORED, knob("RFLOOR", -8.0)));
+        asked.iter().for_each(|&at| all[at].keep(RESCORED, RESCORED_FLOOR));
         let forms = asked.iter().enumerate().flat_map(|(input, &at)| {
             all[at].forms.iter().map(move |form| (input, symbols(&form.0).collect()))
         });

@@ -1,7 +1,6 @@
 //! A learned choice among options: a softmax over the sum of a fixed offset, a small network over
 //! measurements, and weights for hashed facts.
 
-use crate::knob;
 use crate::text::mix;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -253,13 +252,10 @@ impl Ranker {
             (vec![0.0; ranker.network.len()], Vec::new(), Choice::default());
         // Starting above zero keeps a fact that is seen once from getting a whole step.
         let (mut network_squares, mut table_squares) =
-            (vec![1.0f32; gradient.len()], vec![knob("SQ", 0.5); size]);
-        let decay = knob("WD", 0.0);
+            (vec![1.0f32; gradient.len()], vec![0.5; size]);
         // A small corpus needs more epochs for as many updates.
-        let epochs = ((recipe.epochs as f32
-            * (knob("MS", 4000.0) / lessons.len() as f32).sqrt().clamp(1.0, 4.0))
-            as usize)
-            .max(1);
+        let stretch = (4000.0 / lessons.len() as f32).sqrt().clamp(1.0, 4.0);
+        let epochs = (recipe.epochs as f32 * stretch) as usize;
         for epoch in 0..epochs {
             lessons.shuffle(&mut random);
             let [network_rate, table_rate] = recipe
@@ -293,7 +289,6 @@ impl Ranker {
                 for ((weight, gradient), squares) in
                     ranker.network.iter_mut().zip(&mut gradient).zip(&mut network_squares)
                 {
-                    *gradient += decay * *weight;
                     *squares += *gradient * *gradient;
                     *weight -= network_rate * std::mem::take(gradient) / squares.sqrt();
                 }

@@ -9,8 +9,8 @@ use super::{
     letters,
 };
 use crate::lexicon::Sentence;
+use crate::neural;
 use crate::text::case::Shape;
-use crate::{knob, neural};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -190,7 +190,7 @@ impl<'a> Fold<'a> {
                 };
                 learn(tokens, &pair.source, true, 1.0);
                 if casing::opening(tokens, at) == 0 && Shape::of(&pair.target) != Shape::Upper {
-                    learn(&lowered, &pair.key, false, knob("KA", 0.5));
+                    learn(&lowered, &pair.key, false, 0.5);
                 }
             }
         }
@@ -223,15 +223,10 @@ fn foreign_limit(mut sentences: Vec<(f32, usize)>) -> f32 {
 }
 
 impl Course<'_> {
-    fn recipe(&self, hidden: f32, epochs: f32, rates: [f32; 2], dropout: f32) -> Recipe {
-        Recipe {
-            weights: 1 << (self.settings.bits - 2),
-            hidden: hidden as usize,
-            epochs: epochs as usize,
-            rates,
-            dropout,
-            seed: self.seed,
-        }
+    /// What the rankers' recipes start from.
+    fn linear(&self) -> Recipe {
+        let weights = 1 << (self.settings.bits - 2);
+        Recipe { weights, hidden: 0, epochs: 4, rates: [0.0; 2], dropout: 0.0, seed: self.seed }
     }
 
     pub fn run(&self) -> Chooser {
@@ -241,7 +236,6 @@ impl Course<'_> {
                 self.train.iter().enumerate().filter(|(at, _)| (at % count == fold) == inside);
             sentences.map(|(_, &sentence)| sentence).collect::<Vec<_>>()
         };
-        crate::tick("folds");
         let others: Vec<Knowledge> =
             (0..count).into_par_iter().map(|fold| (self.count)(&part(fold, false))).collect();
         let proposer = |knowledge| Proposer::new(knowledge, self.used, self.weights, self.settings);
@@ -255,17 +249,10 @@ impl Course<'_> {
         let mut chooser = Chooser { weights: self.weights.to_vec(), ..Chooser::default() };
         chooser.merges_units = self.train.iter().any(|sentence| sentence.merged_units);
 
-        crate::tick("drafts");
         // The context ranker must see priors that are no surer than they will be of unseen text, so
         // each half of the folds gets them from a ranker that learned from the other half.
         let drafts: Vec<_> = folds[..learned].par_iter().map(Fold::drafts).collect();
-        crate::tick("prior");
-        let prior_recipe = self.recipe(
-            knob("PH", 24.0),
-            knob("PE", 6.0),
-            [knob("PR", 0.05), knob("PT", 0.03)],
-            0.0,
-        );
+        let prior_recipe = Recipe { hidden: 24, epochs: 6, rates: [0.05, 0.03], ..self.linear() };
         let prior_from = |chosen: &(dyn Fn(usize) -> bool + Sync)| {
             let lessons = drafts
                 .iter()
@@ -290,7 +277,6 @@ impl Course<'_> {
                 ranked.collect()
             })
             .collect();
-        crate::tick("fusion");
         let (dev, unseen_prior) =
             (&folds[count], if self.learn_dev { &halves[count % 2] } else { &prior });
         let dev_table;
@@ -300,19 +286,14 @@ impl Course<'_> {
         let words = || tables.iter().flatten();
         chooser.from_list = 10 * words().filter(|word| word.seen > 0.0).count() < words().count();
 
-        crate::tick("context");
         let lessons: Vec<_> = folds[..learned]
             .par_iter()
             .zip(&tables)
             .map(|(fold, table)| fold.context_lessons(table))
             .collect();
-        let recipe = self.recipe(
-            knob("CH", 12.0),
-            knob("CE", 4.0),
-            [knob("CR", 0.03), knob("CT", 0.06)],
-            knob("CD", 0.3),
-        );
-        let recipe = Recipe { weights: 1 << self.settings.bits, ..recipe };
+        let weights = 1 << self.settings.bits;
+        let recipe =
+            Recipe { weights, hidden: 12, rates: [0.03, 0.03], dropout: 0.3, ..self.linear() };
         let context_from = |folds: usize| {
             Ranker::train(&lessons[..folds].iter().flatten().collect::<Vec<_>>(), recipe)
         };
@@ -336,7 +317,6 @@ impl Course<'_> {
                     .collect(),
             ));
         }
-        crate::tick(&format!("done {:?} {:?}", chooser.foreign_below, chooser.calibration));
         chooser
     }
 
@@ -354,7 +334,7 @@ impl Course<'_> {
             .zip(&ranked)
             .filter_map(|(word, ranked)| Some(word.lesson(&ranked.forms, ranked.fusion()?)));
         let lessons: Vec<Lesson> = lessons.collect();
-        let recipe = self.recipe(0.0, knob("FE", 20.0), [knob("FR", 0.1), 0.0], 0.0);
+        let recipe = Recipe { epochs: 20, rates: [0.1, 0.0], ..self.linear() };
         let fusion = (lessons.len() >= 30)
             .then(|| Ranker::train(&lessons.iter().collect::<Vec<_>>(), recipe));
         ranked.iter_mut().for_each(|ranked| ranked.fuse(fusion.as_ref()));
@@ -374,7 +354,7 @@ impl Course<'_> {
             let lessons: Vec<Lesson> = folds.iter().flat_map(Fold::casing_lessons).collect();
             Ranker::train(
                 &lessons.iter().collect::<Vec<_>>(),
-                self.recipe(0.0, knob("KE", 4.0), [0.0, knob("KT", 0.1)], knob("KD", 0.2)),
+                Recipe { rates: [0.0, 0.1], dropout: 0.2, ..self.linear() },
             )
         })
     }

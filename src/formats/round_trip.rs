@@ -22,7 +22,12 @@ pub fn result(segment: &Segment, form: &str) -> Normalized {
 
 /// The file with [`AWKWARD`] for each unit, and its segments.
 pub fn rewrite(format: Format, file: &[u8], purpose: Purpose) -> Result<(Vec<u8>, Vec<Segment>)> {
-    let options = ReadOptions { purpose, overwrite: true, ..ReadOptions::default() };
+    let options = ReadOptions {
+        purpose,
+        overwrite: true,
+        on_warning: Some(|_| ()),
+        ..ReadOptions::default()
+    };
     let (mut output, mut segments) = (Vec::new(), Vec::new());
     for piece in format.read(Input::new("file", file), &options)? {
         match piece? {

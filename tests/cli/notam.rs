@@ -247,7 +247,7 @@ fn a_transformer_and_a_classifier_learn_from_pairs() {
     assert!(record("")["confidence"].as_f64().unwrap() > 0.5);
     assert_eq!(record("")["edits"][0]["to"], "CLSD");
     assert_eq!(record("--min-confidence 1")["flags"], json!(["review"]));
-    assert_ne!(record("--only pointer")["normalized"], "STAND 209 CLSD.");
+    assert_ne!(record("--half pointer")["normalized"], "STAND 209 CLSD.");
     assert_eq!(
         parse(&folder.run("classify pairs.tsv -m n.model --summary --json", ""))["auc"],
         1.0

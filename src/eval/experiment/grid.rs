@@ -61,7 +61,7 @@ pub struct Row {
     pub ignore_case: bool,
     pub task: Vec<Task>,
     pub beam: Option<u8>,
-    pub only: Option<Half>,
+    pub half: Option<Half>,
     pub guard: bool,
     /// Only the changes to a preset; [`Grid::rows`] has the whole configuration.
     #[serde(rename = "config")]
@@ -85,7 +85,7 @@ impl Default for Row {
             ignore_case: false,
             task: vec![Task::Rewrite],
             beam: None,
-            only: None,
+            half: None,
             guard: true,
             _changes: BTreeMap::new(),
         }
@@ -111,10 +111,10 @@ impl Row {
     }
 
     fn notam_problem(&self, config: &Config) -> Option<&'static str> {
-        let searches = self.beam.is_some() || self.only.is_some();
+        let searches = self.beam.is_some() || self.half.is_some();
         let Some(settings) = &config.notam else {
             return (searches || !self.guard || self.task != [Task::Rewrite])
-                .then_some("has `task`, `beam`, `only` or `guard`, which need a NOTAM preset");
+                .then_some("has `task`, `beam`, `half` or `guard`, which need a NOTAM preset");
         };
         let rewrites = self.task.contains(&Task::Rewrite);
         let is_held = |entrant: &Entrant| match entrant {
@@ -129,10 +129,10 @@ impl Row {
         } else if self.ignore_case || files.iter().any(|files| !files.is_empty()) {
             Some("has `target_text`, `wordlist`, `lm` or `ignore_case`, which are for words")
         } else if searches && !rewrites || self.beam.is_some_and(|beam| !(1..=16).contains(&beam)) {
-            Some("needs the task `rewrite` for `beam` and `only`, and a `beam` of 1 to 16")
+            Some("needs the task `rewrite` for `beam` and `half`, and a `beam` of 1 to 16")
         } else {
             let is_plain = settings.transformer.variant == Variant::Plain;
-            (self.only.is_some() && is_plain).then_some("has `only`, but no pointer")
+            (self.half.is_some() && is_plain).then_some("has `half`, but no pointer")
         }
     }
 

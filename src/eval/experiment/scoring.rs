@@ -30,7 +30,7 @@ impl Trial<'_> {
     /// The figures of the row's systems, in their order.
     pub fn score(&self, mut model: Normalizer) -> Result<Vec<Figures>> {
         let Engine::Notam(notam) = &mut model.engine else { return self.score_words(&model) };
-        notam.set_search(self.row.beam, self.row.only)?;
+        notam.set_search(self.row.beam, self.row.half)?;
         let gold = Message::all_of(&self.test);
         let texts: Vec<&str> = gold.iter().map(|message| &*message.text).collect();
         let score = |&entrant: &Entrant| {

@@ -67,7 +67,7 @@ impl Notam {
                 nets.settings.check().map_err(Error::Unsupported)
             }
             None => Err(Error::Unsupported(
-                "--beam needs a NOTAM model with a transformer, and --only one with a pointer"
+                "--beam needs a NOTAM model with a transformer, and --half one with a pointer"
                     .into(),
             )),
         }

@@ -152,11 +152,7 @@ impl Words {
                                     &self.knowledge.table,
                                     &models,
                                     &self.csmt_weights,
-                                    crate::search::Limits {
-                                        beam: crate::knob("XB", 8.0) as usize,
-                                        margin: crate::knob("XM", 6.0),
-                                        outputs: crate::knob("XO", CSMT_OUTPUTS as f32) as usize,
-                                    },
+                                    self.csmt_limits(CSMT_OUTPUTS),
                                 );
                                 keys.iter().map(|key| decoder.decode(key)).collect()
                             }

@@ -22,6 +22,9 @@ use cache::Cache;
 use normwerk_nets::Device;
 use serde::{Deserialize, Serialize};
 
+/// How far a hypothesis of the networks may be behind the best.
+const NEURAL_MARGIN: f32 = 8.0;
+
 /// The ensemble, with the weights of the system `nmt`.
 #[derive(Serialize, Deserialize)]
 pub struct Nets {
@@ -87,7 +90,7 @@ impl Words {
             ensemble,
             models,
             weights,
-            limits: Limits { beam, margin: crate::knob("NM", 8.0), outputs: beam },
+            limits: Limits { beam, margin: NEURAL_MARGIN, outputs: beam },
             device,
         })
     }

@@ -34,10 +34,7 @@ pub fn train(
     resources: &Resources,
     workshop: &Workshop,
 ) -> Result<Words> {
-    let step = |name| {
-        crate::tick(name);
-        (workshop.report)(Progress::Step(name))
-    };
+    let step = |name| (workshop.report)(Progress::Step(name));
     step("counting");
     let mut data = Data::new(corpora, given_dev, workshop.seed);
     data.weigh();
