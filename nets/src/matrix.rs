@@ -135,6 +135,16 @@ pub(crate) fn exp(x: f32) -> f32 {
     series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
 }
 
+/// The same for the logarithm of a positive, normal number.
+#[inline(always)]
+pub(crate) fn ln(x: f32) -> f32 {
+    let power = (x.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let near_one = f32::from_bits((x.to_bits() as i32 - (power << 23)) as u32);
+    let r = (near_one - 1.0) / (near_one + 1.0);
+    let series = 2.0 + r * r * (2.0 / 3.0 + r * r * (2.0 / 5.0 + r * r * (2.0 / 7.0)));
+    power as f32 * std::f32::consts::LN_2 + r * series
+}
+
 #[inline(always)]
 pub(crate) fn sigmoid(x: f32) -> f32 {
     1.0 / (1.0 + exp(-x))
@@ -165,12 +175,42 @@ pub(crate) fn add_scaled(sum: &mut [f32], factor: f32, values: &[f32]) {
     sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }
 
+/// Folds in independent lanes, so that the loop is vectorized.
+#[inline(always)]
+fn reduce(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32 {
+    let (blocks, rest) = values.as_chunks::<8>();
+    let mut lanes = [start; 8];
+    for block in blocks {
+        for lane in 0..8 {
+            lanes[lane] = join(lanes[lane], block[lane]);
+        }
+    }
+    lanes.iter().chain(rest).copied().fold(start, join)
+}
+
+#[inline(always)]
+pub(crate) fn sum(values: &[f32]) -> f32 {
+    reduce(values, 0.0, |a, b| a + b)
+}
+
 /// Turns scores into probabilities, and returns the logarithm of the divisor.
 #[inline(always)]
 pub(crate) fn softmax(scores: &mut [f32]) -> f32 {
-    let top = scores.iter().copied().fold(f32::MIN, f32::max);
+    let top = reduce(scores, f32::MIN, |a, b| if a > b { a } else { b });
     scores.iter_mut().for_each(|score| *score = exp(*score - top));
-    let total: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
+    let total = sum(scores);
+    let share = total.recip();
+    scores.iter_mut().for_each(|score| *score *= share);
     top + total.ln()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn exp_and_ln_have_six_digits() {
+        for x in (-3000..3000).map(|step| step as f32 / 100.0) {
+            assert!((super::exp(x) / x.exp() - 1.0).abs() < 1e-5, "{x}");
+            assert!((super::ln(x.exp()) - x).abs() < 1e-5, "{x}");
+        }
+    }
 }

@@ -17,10 +17,11 @@ pub enum Stretch {
     Other(String),
 }
 
-/// Cuts a briefing into stretches, and warns on standard error of what is no message.
+/// Cuts a briefing into stretches, and warns of what is no message.
 pub struct Briefing<'a> {
     lines: Lines<'a>,
     name: String,
+    options: ReadOptions,
     /// What is read but not yet cut, and the number of its first line.
     text: String,
     line: usize,
@@ -37,7 +38,8 @@ fn with_line_feeds(text: &str) -> String {
 impl<'a> Briefing<'a> {
     pub fn new(input: Input<'a>, options: &ReadOptions) -> Self {
         let (name, lines) = (input.name.clone(), input.lines(options));
-        Self { lines, name, text: String::new(), line: 1, ready: VecDeque::new(), more: true }
+        let (options, ready) = (options.clone(), VecDeque::new());
+        Self { lines, name, options, text: String::new(), line: 1, ready, more: true }
     }
 
     fn error(&self, line: usize, problem: impl std::fmt::Display) -> Error {
@@ -70,8 +72,8 @@ impl<'a> Briefing<'a> {
                     done = item_e.end;
                 }
                 Err(problem) => {
-                    let problem = self.error(message.line, problem);
-                    let _ = writeln!(std::io::stderr(), "warning: {problem}; it is left as it is");
+                    let problem = format_args!("{problem}; it is left as it is");
+                    self.options.warn(&self.name, self.line + message.line - 1, problem);
                 }
             }
         }

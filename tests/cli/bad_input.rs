@@ -117,7 +117,7 @@ fn a_bad_corpus_is_named_with_its_line_and_the_old_model_stays() {
         (b"\xef\xbb\xbf\r\n \n\t\n", "bad.tsv: the corpus is empty"),
         (b"a\ta\n\nb b\n", "bad.tsv, line 3: no tab"),
         (b"a\ta\nb\tb\tc\n", "bad.tsv, line 2: 3 columns"),
-        (b"a\ta\n\tb\n", "bad.tsv, line 2: the first column"),
+        (b"a\ta\n\tb\n", "bad.tsv, line 2: the source column is empty"),
         (b"a\ta\nb\tb\nh\xfct\theute\n", "bad.tsv, line 3: not valid UTF-8"),
     ] {
         folder.write("bad.tsv", content);

@@ -121,7 +121,7 @@ fn what_does_not_apply_is_refused_with_the_reason() {
     for (arguments, expected) in [
         ("normalize -m notam --overrides own.tsv", "--rules"),
         ("normalize -m notam --system csmt", "no system `csmt`"),
-        ("normalize -m notam --to notam", "--from notam"),
+        ("normalize -m notam --to notam", "name its format with --from"),
         ("normalize --expand", "need a NOTAM model"),
         ("explain -m notam", "needs a model of words"),
         ("export notam -o out", "needs a model of words"),

@@ -15,20 +15,39 @@ pub(crate) struct Heads {
     pub spans: Arc<[Span]>,
 }
 
+/// Evaluates the body with the usual sizes of a head as constants, so that its loops are unrolled.
+macro_rules! with_size {
+    ($size:ident in $value:expr => $body:block) => {
+        match $value {
+            16 => {
+                let $size = 16;
+                $body
+            }
+            64 => {
+                let $size = 64;
+                $body
+            }
+            $size => $body,
+        }
+    };
+}
+
 vectorized! {
     /// The products of each query with its keys, head by head.
     fn products(heads: &Heads, queries: &Matrix, keys: &Matrix) -> Matrix {
-        let (longest, size) = (heads.longest(), keys.width() / heads.count);
+        let (longest, width, keys) = (heads.longest(), keys.width(), keys.values());
         let mut all = Matrix::zeros(queries.height(), heads.count * longest);
-        let (width, keys) = (keys.width(), keys.values());
-        for ((span, query), products) in heads.spans.iter().zip(queries.rows()).zip(all.rows_mut()) {
-            for (at, key) in keys[span.start * width..span.end * width].chunks_exact(width).enumerate() {
-                for head in 0..heads.count {
-                    let part = head * size..(head + 1) * size;
-                    products[head * longest + at] = dot(&query[part.clone()], &key[part]);
+        with_size!(size in width / heads.count => {
+            for ((span, query), products) in heads.spans.iter().zip(queries.rows()).zip(all.rows_mut()) {
+                let keys = &keys[span.start * width..span.end * width];
+                for (head, products) in products.chunks_exact_mut(longest).enumerate() {
+                    let query = &query[head * size..][..size];
+                    for (product, key) in products.iter_mut().zip(keys.chunks_exact(width)) {
+                        *product = dot(query, &key[head * size..][..size]);
+                    }
                 }
             }
-        }
+        });
         all
     }
 }
@@ -36,17 +55,19 @@ vectorized! {
 vectorized! {
     /// Adds each weight times its key's row to its query's row, or if `reverse` the other way.
     fn spread(heads: &Heads, weights: &Matrix, from: &Matrix, to: &mut Matrix, reverse: bool) {
-        let (longest, width) = (heads.longest(), from.width());
-        let (size, from, to) = (width / heads.count, from.values(), to.values_mut());
-        for (query, (span, weights)) in heads.spans.iter().zip(weights.rows()).enumerate() {
-            for (at, key) in span.clone().enumerate() {
-                let (read, written) = if reverse { (query, key) } else { (key, query) };
-                for head in 0..heads.count {
-                    let (read, written) = (read * width + head * size, written * width + head * size);
-                    add_scaled(&mut to[written..written + size], weights[head * longest + at], &from[read..read + size]);
+        let (longest, width, from, to) = (heads.longest(), from.width(), from.values(), to.values_mut());
+        with_size!(size in width / heads.count => {
+            for (query, (span, weights)) in heads.spans.iter().zip(weights.rows()).enumerate() {
+                for (at, key) in span.clone().enumerate() {
+                    let (read, written) = if reverse { (query, key) } else { (key, query) };
+                    let read = from[read * width..][..width].chunks_exact(size);
+                    let written = to[written * width..][..width].chunks_exact_mut(size);
+                    for (head, (written, read)) in written.zip(read).enumerate() {
+                        add_scaled(written, weights[head * longest + at], read);
+                    }
                 }
             }
-        }
+        });
     }
 }
 

@@ -1,26 +1,33 @@
 //! From scores to probabilities and losses.
 
 use super::{Op, upload};
-use crate::matrix::{Matrix, exp, softmax};
+use crate::matrix::{Matrix, exp, softmax, sum, vectorized};
 use burn_tensor::{Tensor, activation, backend::Backend};
 
 #[derive(Debug)]
 pub(crate) struct LogSoftmax;
 
-impl Op<1> for LogSoftmax {
-    fn forward(&self, [scores]: [&Matrix; 1]) -> (Matrix, Matrix) {
+vectorized! {
+    fn log_softmax(scores: &Matrix) -> Matrix {
         let mut logs = scores.clone();
         for (logs, scores) in logs.rows_mut().zip(scores.rows()) {
             let divisor = softmax(logs);
             logs.iter_mut().zip(scores).for_each(|(log, score)| *log = score - divisor);
         }
+        logs
+    }
+}
+
+impl Op<1> for LogSoftmax {
+    fn forward(&self, [scores]: [&Matrix; 1]) -> (Matrix, Matrix) {
+        let logs = log_softmax(scores);
         (logs.clone(), logs)
     }
 
     fn backward(&self, _: [&Matrix; 1], logs: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
         let mut of_scores = gradient.clone();
         for (row, logs) in of_scores.rows_mut().zip(logs.rows()) {
-            let total: f32 = row.iter().sum();
+            let total = sum(row);
             row.iter_mut().zip(logs).for_each(|(gradient, &log)| *gradient -= total * exp(log));
         }
         [of_scores]

@@ -1,7 +1,7 @@
 //! Layer normalization, and pooling.
 
 use super::{Op, Span, indices};
-use crate::matrix::{Matrix, add_scaled, dot};
+use crate::matrix::{Matrix, add_scaled, dot, sum};
 use burn_tensor::{Tensor, backend::Backend};
 
 const EPSILON: f32 = 1e-6;
@@ -12,7 +12,7 @@ pub(crate) struct LayerNorm;
 
 /// Returns what the row was divided by.
 fn standardize(row: &mut [f32]) -> f32 {
-    let mean = row.iter().sum::<f32>() / row.len() as f32;
+    let mean = sum(row) / row.len() as f32;
     row.iter_mut().for_each(|x| *x -= mean);
     let deviation = (dot(row, row) / row.len() as f32 + EPSILON).sqrt();
     row.iter_mut().for_each(|x| *x /= deviation);
@@ -53,7 +53,7 @@ impl Op<3> for LayerNorm {
                 .zip(gain.values())
                 .zip(gradient)
                 .for_each(|((x, gain), g)| *x = (1.0 + gain) * g);
-            let (mean, along) = (scaled.iter().sum::<f32>() / width, dot(&scaled, row) / width);
+            let (mean, along) = (sum(&scaled) / width, dot(&scaled, row) / width);
             row.iter_mut().zip(&scaled).for_each(|(x, g)| *x = (g - mean - *x * along) / deviation);
         }
         [of_x, of_gain, of_bias]

@@ -2,7 +2,7 @@
 
 use super::{Op, Span, indices, upload};
 use crate::Symbol;
-use crate::matrix::{Matrix, add_scaled, dot, exp, sigmoid, vectorized};
+use crate::matrix::{Matrix, add_scaled, dot, exp, ln, sigmoid, vectorized};
 use burn_tensor::{IndexingUpdateOp, Tensor, activation, backend::Backend};
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ vectorized! {
             for (&symbol, weight) in point.symbols[point.spans[at].clone()].iter().zip(attention.row(at)) {
                 row[symbol as usize] += sigmoid(-gate) * weight;
             }
-            row.iter_mut().for_each(|share| *share = (*share + EPSILON).ln());
+            row.iter_mut().for_each(|share| *share = ln(*share + EPSILON));
         }
         (logs, generated)
     }

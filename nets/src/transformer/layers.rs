@@ -83,14 +83,17 @@ impl<G: Graph> Pass<'_, G> {
     pub fn embed_at(&mut self, symbols: &[Symbol], places: &[usize], width: usize) -> G::Tensor {
         let rates: Vec<f32> =
             (0..width).map(|at| 1e4_f32.powf(-((at & !1) as f32) / width as f32)).collect();
-        let waves = places.iter().flat_map(|&place| {
+        let (first, last) =
+            places.iter().fold((usize::MAX, 0), |(a, b), &at| (a.min(at), b.max(at)));
+        let waves = (first..=last).flat_map(|place| {
             let wave = move |(at, rate): (usize, &f32)| {
                 (place as f32 * rate + (at % 2) as f32 * std::f32::consts::FRAC_PI_2).sin()
             };
             rates.iter().enumerate().map(wave)
         });
         let graph = &self.weights.graph;
-        let waves = graph.constant(&Matrix::new(places.len(), width, waves.collect()));
+        let waves = graph.constant(&Matrix::new(last + 1 - first, width, waves.collect()));
+        let waves = graph.apply(Gather::rows(places.iter().map(|place| place - first)), [&waves]);
         self.dropout(graph.apply(Add, [&self.embed(symbols), &waves]))
     }
 
