@@ -3,9 +3,13 @@
 //! Each query looks at its own span of the keys. A row of weights holds one block for each head,
 //! as wide as the longest span and filled up with zeros.
 
+mod kernels;
+
 use super::{Op, Span, indices, upload};
 use crate::matrix::{Matrix, add_scaled, dot, softmax, vectorized};
 use burn_tensor::{Tensor, activation, backend::Backend};
+use kernels::{Products, Spread};
+use pulp::Arch;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -15,79 +19,25 @@ pub(crate) struct Heads {
     pub spans: Arc<[Span]>,
 }
 
-/// Evaluates the body with the usual sizes of a head as constants, so that its loops are unrolled.
-macro_rules! with_size {
-    ($size:ident in $value:expr => $body:block) => {
-        match $value {
-            16 => {
-                let $size = 16;
-                $body
-            }
-            64 => {
-                let $size = 64;
-                $body
-            }
-            $size => $body,
-        }
-    };
-}
-
-vectorized! {
-    /// The products of each query with its keys, head by head.
-    fn products(heads: &Heads, queries: &Matrix, keys: &Matrix) -> Matrix {
-        let (longest, width, keys) = (heads.longest(), keys.width(), keys.values());
-        let mut all = Matrix::zeros(queries.height(), heads.count * longest);
-        with_size!(size in width / heads.count => {
-            for ((span, query), products) in heads.spans.iter().zip(queries.rows()).zip(all.rows_mut()) {
-                let keys = &keys[span.start * width..span.end * width];
-                for (head, products) in products.chunks_exact_mut(longest).enumerate() {
-                    let query = &query[head * size..][..size];
-                    for (product, key) in products.iter_mut().zip(keys.chunks_exact(width)) {
-                        *product = dot(query, &key[head * size..][..size]);
-                    }
-                }
-            }
-        });
-        all
-    }
-}
-
-vectorized! {
-    /// Adds each weight times its key's row to its query's row, or if `reverse` the other way.
-    fn spread(heads: &Heads, weights: &Matrix, from: &Matrix, to: &mut Matrix, reverse: bool) {
-        let (longest, width, from, to) = (heads.longest(), from.width(), from.values(), to.values_mut());
-        with_size!(size in width / heads.count => {
-            for (query, (span, weights)) in heads.spans.iter().zip(weights.rows()).enumerate() {
-                for (at, key) in span.clone().enumerate() {
-                    let (read, written) = if reverse { (query, key) } else { (key, query) };
-                    let read = from[read * width..][..width].chunks_exact(size);
-                    let written = to[written * width..][..width].chunks_exact_mut(size);
-                    for (head, (written, read)) in written.zip(read).enumerate() {
-                        add_scaled(written, weights[head * longest + at], read);
-                    }
-                }
-            }
-        });
-    }
-}
-
 impl Heads {
     pub fn longest(&self) -> usize {
         self.spans.iter().map(Span::len).max().unwrap_or(1)
     }
 
+    fn products(&self, queries: &Matrix, keys: &Matrix) -> Matrix {
+        Arch::new().dispatch(Products { heads: self, queries, keys })
+    }
+
     /// For each query, the weighted sum of its keys' rows.
     fn at_queries(&self, weights: &Matrix, keys: &Matrix) -> Matrix {
-        let mut sums = Matrix::zeros(weights.height(), keys.width());
-        spread(self, weights, keys, &mut sums, false);
-        sums
+        let to = Matrix::zeros(weights.height(), keys.width());
+        Arch::new().dispatch(Spread { heads: self, weights, from: keys, to, reverse: false })
     }
 
     /// For each of the `keys`, the weighted sum of its queries' rows.
     fn at_keys(&self, weights: &Matrix, queries: &Matrix, keys: &Matrix) -> Matrix {
-        let mut sums = keys.zeros_like();
-        spread(self, weights, queries, &mut sums, true);
-        sums
+        let to = keys.zeros_like();
+        Arch::new().dispatch(Spread { heads: self, weights, from: queries, to, reverse: true })
     }
 
     /// The used part of each head's block, in a matrix of weights.
@@ -153,7 +103,7 @@ vectorized! {
 
 impl Op<2> for Attend {
     fn forward(&self, [queries, keys]: [&Matrix; 2]) -> (Matrix, Matrix) {
-        let mut weights = products(&self.0, queries, keys);
+        let mut weights = self.0.products(queries, keys);
         normalize(&self.0, weights.values_mut(), self.0.scale(keys.width()));
         (weights.clone(), weights)
     }
@@ -199,7 +149,7 @@ impl Op<2> for Blend {
         _: &Matrix,
         gradient: &Matrix,
     ) -> [Matrix; 2] {
-        [products(&self.0, gradient, values), self.0.at_keys(weights, gradient, values)]
+        [self.0.products(gradient, values), self.0.at_keys(weights, gradient, values)]
     }
 
     fn portable<B: Backend>(&self, [weights, values]: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {

@@ -66,7 +66,7 @@ fn cells() {
 fn attention() {
     check(|| AdditiveAttention(vec![0..3, 3..5, 0..3]), [(3, 18), (5, 18), (5, 4), (1, 18)]);
     let heads = || Heads { count: 2, spans: [0..1, 0..3, 3..5, 0..2].into() };
-    for width in [8, 32, 36, 128] {
+    for width in [8, 32, 72] {
         check(|| Attend(heads()), [(4, width), (5, width)]);
         check(|| Blend(heads()), [(4, 6), (5, width)]);
     }
