@@ -70,6 +70,7 @@ struct Fold<'a> {
 }
 
 type Table = Vec<Proposals>;
+type Drafted = (Vec<(String, Evidence)>, Lesson);
 
 impl<'a> Fold<'a> {
     fn new(proposer: Proposer<'a>, sentences: &[&'a Sentence]) -> Self {
@@ -102,7 +103,7 @@ impl<'a> Fold<'a> {
     }
 
     /// For each word that is not copied, its candidates and the lesson on them.
-    fn drafts(&self) -> Vec<Option<(Vec<(String, Evidence)>, Lesson)>> {
+    fn drafts(&self) -> Vec<Option<Drafted>> {
         let words: Vec<&Word> = self.words.values().collect();
         let drafts = words.into_par_iter().map_init(
             || self.proposer.drafter(),

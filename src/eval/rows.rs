@@ -198,20 +198,22 @@ impl<'a> Evaluation<'a> {
                 found = &found[found.iter().take_while(before).count()..];
             }
             let (mut golds, mut founds) = (1, usize::from(!self.scoring.retokenize));
-            while self.scoring.retokenize {
-                if found
-                    .get(founds)
-                    .is_some_and(|next| bytes[next.start] < gold[golds - 1].span.end)
-                {
-                    founds += 1;
-                } else if founds > 0
-                    && gold
-                        .get(golds)
-                        .is_some_and(|next| next.span.start < bytes[found[founds - 1].end])
-                {
-                    golds += 1;
-                } else {
-                    break;
+            if self.scoring.retokenize {
+                loop {
+                    if found
+                        .get(founds)
+                        .is_some_and(|next| bytes[next.start] < gold[golds - 1].span.end)
+                    {
+                        founds += 1;
+                    } else if founds > 0
+                        && gold
+                            .get(golds)
+                            .is_some_and(|next| next.span.start < bytes[found[founds - 1].end])
+                    {
+                        golds += 1;
+                    } else {
+                        break;
+                    }
                 }
             }
             let (golds, founds) = (

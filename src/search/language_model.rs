@@ -134,9 +134,15 @@ impl Ngrams {
 /// A language model of either level and from any file.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum LanguageModel {
-    Ngrams(Ngrams),
+    Ngrams(Box<Ngrams>),
     /// A word model in one of KenLM's binary formats.
     Kenlm(super::kenlm::Binary),
+}
+
+impl From<Ngrams> for LanguageModel {
+    fn from(ngrams: Ngrams) -> Self {
+        Self::Ngrams(Box::new(ngrams))
+    }
 }
 
 impl LanguageModel {

@@ -22,7 +22,7 @@ pub fn language_model(level: Level, order: usize, texts: &[impl AsRef<str>]) -> 
             Level::Character => estimator.add(text.split_inclusive(|_| true), 1),
         }
     }
-    LanguageModel::Ngrams(Ngrams::new(level, estimator.estimate(order), Orthography::default()))
+    LanguageModel::from(Ngrams::new(level, estimator.estimate(order), Orthography::default()))
 }
 
 /// The features of a whole text, straight from the n-grams.

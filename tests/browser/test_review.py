@@ -13,7 +13,7 @@ Serve = Callable[..., str]
 TINY_TRANSFORMER = """preset = "notam"
 [notam]
 transformer.stack = { layers = 1, heads = 2, width = 32, feed_forward = 32 }
-schedule = { warmup = 20, batch = 100, epochs = 10, learning_rate = 0.005 }
+schedule = { warmup = 20, batch = 100, epochs = 20, learning_rate = 0.005 }
 """
 expect.set_options(timeout=60_000)
 
@@ -148,14 +148,14 @@ def test_a_pointer_generator_shows_its_edits_and_what_it_copies(
     (tmp_path / "tiny.toml").write_text(TINY_TRANSFORMER)
     train = ["train", "pairs.tsv", "--config", "tiny.toml", "-o", "n.model"]
     subprocess.run([os.path.abspath(os.environ["NORMWERK"]), *train], cwd=tmp_path, check=True)
-    paste(page, serve(model=tmp_path / "n.model"), "STAND 209 CLOSED")
+    paste(page, serve(model=tmp_path / "n.model"), "STAND 333 CLOSED")
     page.get_by_role("button", name="CLOSED CLSD").click()
     expect(page.locator("#facts")).to_contain_text("abbreviation")
     expect(page.locator("#attention .copied").first).to_have_text("copied")
     rows = page.locator("#attention tr").evaluate_all(
         "all => all.slice(1).map(row => [row.cells[0].textContent, row.cells[1].textContent])"
     )
-    assert "".join(subword for subword, _ in rows) == "STAND209CLSD."
+    assert "".join(subword for subword, _ in rows) == "STAND333CLSD."
     copied = {subword: int(share.rstrip("%")) for subword, share in rows}
     assert copied["CLSD"] < 50 < max(copied.values())
 

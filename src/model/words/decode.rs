@@ -15,6 +15,9 @@ use std::sync::Arc;
 /// The outputs of CSMT that share a word's probability.
 const CSMT_OUTPUTS: usize = 5;
 
+/// Forms with their probabilities.
+pub type Outputs = Vec<(String, f32)>;
+
 /// A segment as tokens.
 pub struct Tokens<'a> {
     text: &'a str,
@@ -31,7 +34,7 @@ fn alternative(normalized: impl Into<String>, confidence: f32) -> Alternative {
 }
 
 /// Of a single system's outputs, those that keep the word's numbers, or else the word.
-fn probabilities(key: &str, outputs: &[Hypothesis]) -> Vec<(String, f32)> {
+fn probabilities(key: &str, outputs: &[Hypothesis]) -> Outputs {
     let outputs = outputs.iter().map(|output| (spell(&output.symbols), output.score));
     let (forms, mut scores): (Vec<String>, Vec<f32>) =
         outputs.filter(|(form, _)| keeps_numbers(key, form)).unzip();
@@ -133,41 +136,10 @@ impl Words {
                 })
                 .collect(),
             System::Csmt | System::Nmt => {
-                let models = self.models(options.system);
-                let outputs = self.outputs[usize::from(options.system == System::Nmt)].get(
-                    &tokens,
-                    |batch| {
-                        let keys: Vec<&str> = batch
-                            .iter()
-                            .filter(|token| !token.copied)
-                            .map(|token| token.key.as_str())
-                            .collect();
-                        let lists = match self
-                            .neural(&models, device)
-                            .filter(|_| options.system == System::Nmt)
-                        {
-                            Some(nets) => nets.decode(&keys),
-                            None => {
-                                let mut decoder = csmt::Decoder::new(
-                                    &self.knowledge.table,
-                                    &models,
-                                    &self.csmt_weights,
-                                    self.csmt_limits(CSMT_OUTPUTS),
-                                );
-                                keys.iter().map(|key| decoder.decode(key)).collect()
-                            }
-                        };
-                        let mut lists =
-                            keys.iter().zip(&lists).map(|(key, list)| probabilities(key, list));
-                        batch
-                            .iter()
-                            .map(|token| {
-                                (!token.copied).then(|| lists.next()).flatten().unwrap_or_default()
-                            })
-                            .collect()
-                    },
-                );
-                let finish = |(all, outputs): (Tokens, Vec<Arc<Vec<(String, f32)>>>)| {
+                let cache = &self.outputs[usize::from(options.system == System::Nmt)];
+                let outputs =
+                    cache.get(&tokens, |batch| self.decode(batch, options.system, device));
+                let finish = |(all, outputs): (Tokens, Vec<Arc<Outputs>>)| {
                     self.word_by_word(&all, options, |at| {
                         let Token { source, key, .. } = &all.tokens[at];
                         outputs[at]
@@ -182,6 +154,25 @@ impl Words {
                 all.into_par_iter().zip(outputs).map(finish).collect()
             }
         }
+    }
+
+    /// What CSMT or the networks make of each token that is not copied.
+    fn decode(&self, tokens: &[&Token], system: System, device: Device) -> Vec<Outputs> {
+        let models = self.models(system);
+        let keys: Vec<&str> =
+            tokens.iter().filter(|token| !token.copied).map(|token| token.key.as_str()).collect();
+        let lists = match self.neural(&models, device).filter(|_| system == System::Nmt) {
+            Some(nets) => nets.decode(&keys),
+            None => {
+                let (table, limits) = (&self.knowledge.table, self.csmt_limits(CSMT_OUTPUTS));
+                let mut decoder = csmt::Decoder::new(table, &models, &self.csmt_weights, limits);
+                keys.iter().map(|key| decoder.decode(key)).collect()
+            }
+        };
+        let mut lists = keys.iter().zip(&lists).map(|(key, list)| probabilities(key, list));
+        let of =
+            |token: &&Token| (!token.copied).then(|| lists.next()).flatten().unwrap_or_default();
+        tokens.iter().map(of).collect()
     }
 
     /// The baseline's forms, each with its share of the source's count.

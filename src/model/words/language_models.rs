@@ -90,7 +90,7 @@ fn open_model(
     } else {
         Level::Word
     };
-    Ok(LanguageModel::Ngrams(Ngrams::new(level.unwrap_or(own), model, orthography.clone())))
+    Ok(LanguageModel::from(Ngrams::new(level.unwrap_or(own), model, orthography.clone())))
 }
 
 impl Plan {
@@ -254,7 +254,7 @@ impl Plan {
                 )
             });
         }
-        Arc::new(LanguageModel::Ngrams(Ngrams::new(
+        Arc::new(LanguageModel::from(Ngrams::new(
             level,
             estimator.estimate(order),
             Orthography::default(),

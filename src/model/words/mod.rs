@@ -53,7 +53,7 @@ pub struct Words {
     pub chooser: Chooser,
     proposals: Cache<Proposals>,
     /// Folded forms with their probabilities, from `csmt` and from `nmt`.
-    outputs: [Cache<Vec<(String, f32)>>; 2],
+    outputs: [Cache<decode::Outputs>; 2],
 }
 
 impl Words {
