@@ -35,10 +35,11 @@ impl Knowledge {
         numbers.iter().map(|&number| &*self.models[number]).collect()
     }
 
-    /// Protection ends where the corpus changes such a token.
+    /// A token without a known character is copied. Protection ends where the corpus changes such a token.
     pub fn token<'a>(&self, source: &'a str) -> Token<'a> {
         let key = fold(source);
-        let odd = key.is_empty() || key.chars().nth(LONGEST_WORD).is_some();
+        let odd = !key.chars().any(|c| c != ' ' && self.letters.knows(c))
+            || key.chars().nth(LONGEST_WORD).is_some();
         let copied = odd
             || (self.protect
                 && is_protected(source)

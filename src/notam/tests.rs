@@ -66,6 +66,7 @@ fn abbreviates_the_longest_match_and_ends_with_a_period() {
         ("CONTACT AIR TFC CONTROL\nMONDAY-FRIDAY", "CTC ATC\nMON-FRI."),
         ("AERODROME CONTROL TOWER (TWR) CLOSED", "TWR CLSD."),
         ("Taxiway K closed", "TWY K CLSD."),
+        ("CRANE AT CAFE\u{301}", "CRANE AT CAFE\u{301}."),
         ("MAST 2NM NORTH OF NORTH GATE", "MAST 2NM N OF NORTH GATE."),
     ]);
     assert_stays(&["", " \n", "AS FLW:", "SEE WWW.EXAMPLE.ORG/AIRPORT"]);

@@ -1,5 +1,7 @@
 //! Cuts a text into words, numbers and marks that keep their byte offsets.
 
+use unicode_normalization::char::is_combining_mark;
+
 /// What a token is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -58,6 +60,7 @@ pub(super) fn tokenize(text: &str) -> Vec<Token<'_>> {
         };
         let continues = |&(at, c): &(usize, char)| {
             c.is_alphanumeric()
+                || is_combining_mark(c)
                 || matches!(c, '.' | ',' | ':') && digit_at(at - 1) && digit_at(at + 1)
         };
         let mut end = start + first.len_utf8();

@@ -89,6 +89,12 @@ fn characters_that_training_never_saw_are_copied() {
         assert_eq!(folder.normalize(system, "Привет 漢字 ΟΔΟΣ øłç"), "Привет 漢字 ΟΔΟΣ øłç");
         assert_eq!(folder.normalize(system, "huusøłmuus").matches("øł").count(), 1);
     }
+    // This corpus teaches that words get a prefix.
+    folder.write("train.tsv", ["a", "b", "c", "d"].map(|c| format!("{c}\tge{c}\n\n")).concat());
+    folder.train("--config fast");
+    for system in ["--system csmt", "--system full"] {
+        assert_eq!(folder.normalize(system, "Привет 漢字"), "Привет 漢字");
+    }
 }
 
 #[test]
