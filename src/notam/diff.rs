@@ -28,7 +28,10 @@ pub(super) fn changes(
         ranges.iter().for_each(|range| roles[range.clone()].fill(role));
     }
     let kept: Vec<_> = (0..ours.len()).filter(|&at| roles[at] != EditKind::Reference).collect();
-    let mut pairs = align(&kept.iter().map(|&at| &*ours[at].text).collect::<Vec<_>>(), theirs);
+    let mut pairs = align(
+        &Vec::from_iter(kept.iter().map(|&at| &*ours[at].text)),
+        &Vec::from_iter(theirs.iter().map(|term| &*term.text)),
+    );
     pairs.iter_mut().for_each(|(a, _)| *a = kept[*a]);
 
     // Outside a reference, the guard lets numbers and facilities move but never go.
@@ -73,9 +76,8 @@ pub(super) fn changes(
     (changes, dropped)
 }
 
-/// The indices of equal terms, ascending on both sides.
-fn align(ours: &[&str], theirs: &[Term]) -> Vec<(usize, usize)> {
-    let theirs: Vec<&str> = theirs.iter().map(|term| &*term.text).collect();
+/// The indices of equal words, ascending on both sides.
+pub(super) fn align(ours: &[&str], theirs: &[&str]) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     let (mut a, mut b) = (0, 0);
     while a < ours.len() && b < theirs.len() {

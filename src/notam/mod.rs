@@ -25,7 +25,7 @@ use std::path::Path;
 pub use message::{Parsed, opens_message, parse_briefing};
 pub use qcodes::{QCode, QCodeClassifier};
 pub use rewrite::{Dropped, Edit, EditKind, Flag, Rewrite};
-pub use split::split_sentences;
+pub use split::{split_pair, split_sentences};
 pub use tables::RulesError;
 
 use guard::Violation;

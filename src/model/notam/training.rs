@@ -2,7 +2,7 @@
 
 use super::{Message, Nets, Notam, Settings};
 use crate::neural::{Progress, Workshop};
-use crate::notam::QCodeClassifier;
+use crate::notam::{QCodeClassifier, split_pair};
 use crate::text::bpe::Subwords;
 use crate::{Error, Result};
 use normwerk_nets::{Classifier, Example, Transformer};
@@ -60,6 +60,27 @@ fn gold(message: &Message) -> &str {
     message.gold.as_deref().unwrap_or_default().trim()
 }
 
+/// A message's pieces, cut as they will be for rewriting.
+fn pieces(message: &Message, Nets { settings, subwords, .. }: &Nets) -> Vec<Example> {
+    let [text, gold] = [message.text.trim(), gold(message)];
+    if settings.changed_only && Message::same(text, gold) {
+        return Vec::new();
+    }
+    let mut pairs = split_pair(text, gold, settings.longest);
+    pairs.retain(|[_, target]| target.chars().count() <= 2 * settings.longest);
+    let example = |[source, target]: [&str; 2]| {
+        // A network can't tell the last piece from the others, so all end as the message does.
+        let period =
+            if gold.ends_with('.') && target.ends_with(char::is_alphanumeric) { "." } else { "" };
+        Example {
+            source: subwords.encode(source),
+            target: subwords.encode(&[target, period].concat()),
+            weight: 1.0,
+        }
+    };
+    pairs.into_iter().map(example).collect()
+}
+
 fn train_nets(
     tasks: &[Task],
     settings: &Settings,
@@ -104,27 +125,15 @@ fn train_nets(
     }
     if tasks.contains(&Task::Rewrite) {
         report(Progress::Step("training the transformer"));
-        let example = |message: &&Message| {
-            let [source, target] = [message.text.trim(), gold(message)];
-            let fits = source.chars().count() <= settings.longest
-                && target.chars().count() <= 2 * settings.longest;
-            (fits && !(settings.changed_only && Message::same(source, target))).then(|| Example {
-                source: nets.subwords.encode(source),
-                target: nets.subwords.encode(target),
-                weight: 1.0,
-            })
-        };
-        let [train, dev] =
-            data.each_ref().map(|part| part.par_iter().filter_map(example).collect::<Vec<_>>());
-        let used = format!(
-            "{} of {} pairs are left by `longest` and `changed_only`",
-            train.len(),
-            data[0].len()
-        );
+        let [train, dev] = data.each_ref().map(|part| {
+            part.par_iter().flat_map_iter(|message| pieces(message, &nets)).collect::<Vec<_>>()
+        });
         if train.is_empty() {
-            return Err(Error::Unsupported(used));
+            return Err(Error::Unsupported(
+                "no pair is left by `longest` and `changed_only`".into(),
+            ));
         }
-        report(Progress::Note(used));
+        report(Progress::Note(format!("{} messages give {} pieces", data[0].len(), train.len())));
         let (shape, schedule) = (settings.transformer, &settings.schedule);
         let mut observer = workshop.observer(0, &(&train, &dev, shape, schedule, seed));
         let net = Transformer::train(
