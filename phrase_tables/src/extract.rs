@@ -14,11 +14,14 @@ pub struct Settings {
     pub length: usize,
     /// The most targets that a source phrase keeps.
     pub options: usize,
+    /// Weights above 1 are raised to this power, so that frequent words don't decide how others are
+    /// spelled. A phrase that is a whole word keeps the word's weight.
+    pub damping: f32,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { length: 7, options: 20 }
+        Self { length: 7, options: 20, damping: 1.0 }
     }
 }
 
@@ -106,25 +109,26 @@ impl Table {
             });
             ids.collect()
         };
-        let pairs = pairs.iter().filter(|pair| pair.2 > 0.0);
-        let pairs: Vec<_> = pairs
+        let words = pairs.iter().filter(|pair| pair.2 > 0.0);
+        let pairs: Vec<_> = words
+            .clone()
             .map(|&(source, target, weight)| Pair {
                 sides: [number(source), number(target)],
-                weight,
+                weight: weight.powf(settings.damping).min(weight),
             })
             .collect();
         let alignments = align(&pairs);
 
         // The count of each phrase pair, and the best lexical weight of each side.
         let mut phrases = FxHashMap::<[&[Id]; 2], (f32, [f32; 2])>::default();
-        for ((pair, links), weights) in
-            pairs.iter().zip(&alignments).zip(lexical_weights(&pairs, &alignments))
+        for (((pair, links), weights), word) in
+            pairs.iter().zip(&alignments).zip(lexical_weights(&pairs, &alignments)).zip(words)
         {
             for spans in spans(pair.sides.each_ref().map(Vec::len), links, settings.length) {
                 let (count, lexical) = phrases
                     .entry([0, 1].map(|side| &pair.sides[side][spans[side].clone()]))
                     .or_default();
-                *count += pair.weight;
+                *count += if spans[0].len() == pair.sides[0].len() { word.2 } else { pair.weight };
                 *lexical = [0, 1].map(|side| {
                     lexical[side].max(weights[side][spans[side].clone()].iter().product())
                 });

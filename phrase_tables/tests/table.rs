@@ -40,6 +40,28 @@ fn training_finds_a_regular_change() {
 }
 
 #[test]
+fn damping_spares_a_frequent_word_but_keeps_it_from_deciding_for_others() {
+    let pairs = [
+        ("kam", "kam", 100.0),
+        ("kol", "gol", 1.0),
+        ("kis", "gis", 1.0),
+        ("kur", "gur", 1.0),
+        ("kam", "gam", 2.0),
+    ];
+    let table = |damping| {
+        let mut settings = Settings::default();
+        settings.damping = damping;
+        Table::train(&pairs, settings)
+    };
+    assert_eq!(found(&table(1.0), "ke", 1), [(2, "k".into())]);
+    assert_eq!(found(&table(0.0), "ke", 1), [(2, "g".into())]);
+    assert_eq!(
+        found(&table(0.0), "kam", 0).last().unwrap().1,
+        found(&table(1.0), "kam", 0).last().unwrap().1
+    );
+}
+
+#[test]
 fn a_broken_line_is_named() {
     let error =
         Table::read_moses("a ||| b ||| 1 1 1 1\nab ||| b ||| 1 1 1 1".as_bytes()).unwrap_err();

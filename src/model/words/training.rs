@@ -21,7 +21,8 @@ fn count(config: &Config, plan: &Plan, sentences: &[&Sentence]) -> Knowledge {
         let lexicon = Lexicon::train(sentences, &plan.written);
         let mut settings = normwerk_phrase_tables::Settings::default();
         (settings.length, settings.options) = (config.csmt.length, config.csmt.options);
-        (Table::train(&lexicon.spellings(config.damping, config.protect), settings), lexicon)
+        settings.damping = config.damping;
+        (Table::train(&lexicon.spellings(1.0, config.protect), settings), lexicon)
     };
     let ((table, lexicon), models) = rayon::join(counted, || plan.models(sentences));
     Knowledge { letters: Letters::train(&lexicon), lexicon, table, models, protect: config.protect }
