@@ -34,9 +34,14 @@ struct Context {
     first: u32,
     backoff: f32,
     shorter: State,
+    /// Which of the first [`MARKED`] ids extend it. In a model of characters those are nearly all,
+    /// and their n-grams are found without a search.
+    marks: u32,
 }
 
-/// A back-off n-gram model. An n-gram takes 12 bytes, and 12 more if it is a context.
+const MARKED: WordId = u32::BITS;
+
+/// A back-off n-gram model. An n-gram takes 12 bytes, and 16 more if it is a context.
 #[derive(Clone, Debug)]
 pub struct Model {
     order: usize,
@@ -52,7 +57,7 @@ impl Model {
     /// Links the entries, or returns `None` if they are no trie over the vocabulary.
     pub(crate) fn link(order: usize, vocabulary: Vocabulary, entries: &[Entry]) -> Option<Self> {
         let words = vocabulary.len();
-        let context = |first, backoff| Context { first, backoff, shorter: Self::EMPTY };
+        let context = |first, backoff| Context { first, backoff, shorter: Self::EMPTY, marks: 0 };
         let mut contexts = vec![context(0, 0.0)];
         let mut grams = Vec::with_capacity(entries.len());
         let mut end = u32::try_from(words).ok()?;
@@ -76,6 +81,11 @@ impl Model {
         contexts.shrink_to_fit();
 
         let mut model = Self { order, vocabulary, grams, contexts };
+        for state in 1..model.contexts.len() - 1 {
+            let words = model.grams[model.extensions(state as State)].iter().map(|gram| gram.word);
+            model.contexts[state].marks =
+                words.take_while(|&word| word < MARKED).fold(0, |marks, word| marks | 1 << word);
+        }
         for state in 1..model.contexts.len() - 1 {
             let Context { backoff, shorter, .. } = model.contexts[state];
             for index in model.extensions(state as State) {
@@ -146,11 +156,19 @@ impl Model {
     pub fn score(&self, mut state: State, word: WordId) -> (f32, State) {
         let mut backoff = 0.0;
         while state != Self::EMPTY {
-            let grams = &self.grams[self.extensions(state)];
-            if let Ok(found) = grams.binary_search_by_key(&word, |gram| gram.word) {
-                return (backoff + grams[found].score, grams[found].next);
-            }
             let context = &self.contexts[state as usize];
+            let found = if word < MARKED {
+                let before = (context.marks & ((1 << word) - 1)).count_ones() as usize;
+                (context.marks >> word & 1 == 1).then_some(before)
+            } else {
+                self.grams[self.extensions(state)]
+                    .binary_search_by_key(&word, |gram| gram.word)
+                    .ok()
+            };
+            if let Some(found) = found {
+                let gram = &self.grams[context.first as usize + found];
+                return (backoff + gram.score, gram.next);
+            }
             backoff += context.backoff;
             state = context.shorter;
         }

@@ -81,6 +81,10 @@ fn difference<'a>(key: &'a str, form: &'a str) -> (&'a str, &'a str) {
     (&key[..key.len() - end], &form[..form.len() - end])
 }
 
+fn letters(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().filter(|&byte| byte != b' ')
+}
+
 fn sorted(word: &str) -> Vec<u8> {
     let mut bytes = word.as_bytes().to_vec();
     bytes.sort_unstable();
@@ -275,7 +279,7 @@ impl Drafter<'_> {
                 distance / length.max(form_length),
                 (form_length - length).clamp(-4.0, 4.0),
                 form.matches(' ').count() as f32 - key.matches(' ').count() as f32,
-                f32::from(form != key && form.replace(' ', "") == key.replace(' ', "")),
+                f32::from(form != key && letters(form).eq(letters(key))),
                 f32::from(asked && csmt.is_none()),
                 behind,
                 behind.exp().min(2.0),
@@ -286,7 +290,7 @@ impl Drafter<'_> {
                 f32::from(vocabulary),
                 f32::from(corrections.iter().any(|close| close == form)),
                 f32::from(vocabulary && !own_known) / (1.0 + distance) * length.ln(),
-                f32::from(form != key && sorted(form) == sorted(key)),
+                f32::from(form != key && form.len() == key.len() && sorted(form) == sorted(key)),
                 f32::from(form.len() > key.len() && abbreviates(key, form)),
                 form.split(' ')
                     .map(str::len)

@@ -5,7 +5,7 @@ use crate::text::mix;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -97,25 +97,21 @@ pub struct Recipe {
     pub seed: u64,
 }
 
-/// Hashed weights, stored as multiples of [`Table::STEP`] in a byte each.
-#[derive(Clone, Debug)]
-struct Table(Vec<f32>);
+/// Hashed weights, as multiples of [`Table::STEP`].
+#[derive(Clone, Debug, Serialize)]
+struct Table(Vec<i8>);
 
 impl Table {
     const STEP: f32 = 1.0 / 64.0;
 
-    fn steps(&self) -> impl Iterator<Item = i8> {
-        self.0.iter().map(|weight| (weight / Self::STEP).round() as i8)
+    fn new(weights: &[f32]) -> Self {
+        Self(weights.iter().map(|weight| (weight / Self::STEP).round() as i8).collect())
     }
 
-    fn from_steps(steps: impl Iterator<Item = i8>) -> Self {
-        Self(steps.map(|steps| f32::from(steps) * Self::STEP).collect())
-    }
-}
-
-impl Serialize for Table {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.steps())
+    fn sum(&self, choice: &Choice, option: usize) -> f32 {
+        let mut steps = 0;
+        choice.places(option, self.0.len(), |place| steps += i32::from(self.0[place]));
+        steps as f32 * Self::STEP
     }
 }
 
@@ -125,7 +121,7 @@ impl<'de> Deserialize<'de> for Table {
         steps
             .len()
             .is_power_of_two()
-            .then(|| Self::from_steps(steps.into_iter()))
+            .then_some(Self(steps))
             .ok_or_else(|| D::Error::custom("a table of odd size"))
     }
 }
@@ -143,7 +139,7 @@ pub struct Ranker {
 
 impl Default for Ranker {
     fn default() -> Self {
-        Self { scales: Vec::new(), network: vec![0.0; 2], table: Table(vec![0.0]) }
+        Self { scales: Vec::new(), network: vec![0.0; 2], table: Table(vec![0]) }
     }
 }
 
@@ -169,7 +165,8 @@ impl Ranker {
             .chain([1.0])
     }
 
-    /// Leaves the hidden layer's values, and last the direct path's, in `layer`.
+    /// The score without the hashed weights. Leaves the hidden layer's values, and last the direct
+    /// path's, in `layer`.
     fn score(&self, choice: &Choice, option: usize, layer: &mut [f32]) -> f32 {
         layer.fill(0.0);
         for (input, row) in
@@ -179,22 +176,17 @@ impl Ranker {
         }
         let outputs = &self.network[self.network.len() - layer.len()..];
         let (direct, hidden) = layer.split_last().expect("the direct path");
-        let mut score = choice.entries[option].offset
+        choice.entries[option].offset
             + direct
-            + hidden
-                .iter()
-                .zip(outputs)
-                .map(|(value, weight)| value.max(0.0) * weight)
-                .sum::<f32>();
-        choice.places(option, self.table.0.len(), |place| score += self.table.0[place]);
-        score
+            + hidden.iter().zip(outputs).map(|(value, weight)| value.max(0.0) * weight).sum::<f32>()
     }
 
     /// The log-probability of each option.
     pub fn rank(&self, choice: &Choice) -> Vec<f32> {
         let layer = &mut [0.0; MAX_WIDTH][..self.width().clamp(1, MAX_WIDTH)];
-        let mut scores: Vec<f32> =
-            (0..choice.options()).map(|option| self.score(choice, option, layer)).collect();
+        let mut scores: Vec<f32> = (0..choice.options())
+            .map(|option| self.score(choice, option, layer) + self.table.sum(choice, option))
+            .collect();
         normalize(&mut scores);
         scores
     }
@@ -234,7 +226,7 @@ impl Ranker {
         Self {
             scales: sums.into_iter().map(scale).collect(),
             network: (0..(measures + 2) * width).map(weight).collect(),
-            table: Table(vec![0.0; hashes.next_power_of_two().min(recipe.weights)]),
+            table: Table(vec![0; hashes.next_power_of_two().min(recipe.weights)]),
         }
     }
 
@@ -250,6 +242,7 @@ impl Ranker {
         let (width, size) = (ranker.width(), ranker.table.0.len());
         let (mut gradient, mut layers, mut choice) =
             (vec![0.0; ranker.network.len()], Vec::new(), Choice::default());
+        let mut table = vec![0.0f32; size];
         // Starting above zero keeps a fact that is seen once from getting a whole step.
         let (mut network_squares, mut table_squares) =
             (vec![1.0f32; gradient.len()], vec![0.5; size]);
@@ -266,10 +259,12 @@ impl Ranker {
                     choice.clone_from(&lesson.choice);
                     choice.context.retain(|_| random.random::<f32>() >= recipe.dropout);
                     layers.resize(choice.options() * width, 0.0);
-                    let scores = layers
-                        .chunks_exact_mut(width)
-                        .enumerate()
-                        .map(|(option, layer)| ranker.score(&choice, option, layer));
+                    let scores =
+                        layers.chunks_exact_mut(width).enumerate().map(|(option, layer)| {
+                            let mut score = ranker.score(&choice, option, layer);
+                            choice.places(option, size, |place| score += table[place]);
+                            score
+                        });
                     let mut scores: Vec<f32> = scores.collect();
                     normalize(&mut scores);
                     let weight: f32 = lesson.right.iter().sum();
@@ -281,8 +276,7 @@ impl Ranker {
                         ranker.add_gradient(choice.measures(option), error, layer, &mut gradient);
                         choice.places(option, size, |place| {
                             table_squares[place] += error * error;
-                            ranker.table.0[place] -=
-                                table_rate * error / table_squares[place].sqrt();
+                            table[place] -= table_rate * error / table_squares[place].sqrt();
                         });
                     }
                 }
@@ -294,7 +288,7 @@ impl Ranker {
                 }
             }
         }
-        ranker.table = Table::from_steps(ranker.table.steps());
+        ranker.table = Table::new(&table);
         ranker
     }
 

@@ -6,7 +6,7 @@ mod tests;
 use crate::search::language_model::{LanguageModel, Level};
 use crate::search::mert::Weight;
 use crate::search::{
-    END, Frontier, Growth, Hypothesis, Key, Limits, SPACE, Search, Successor, Symbol, dot,
+    END, Frontier, Growth, Hypothesis, Key, Limits, SPACE, Search, Successor, Symbol, Verdict, dot,
 };
 use normwerk_phrase_tables::{Table, Word};
 use std::ops::Range;
@@ -42,7 +42,8 @@ pub fn first_weights(models: &[&LanguageModel]) -> Vec<Weight> {
 
 /// A phrase that applies to the word at hand.
 struct Choice {
-    places: Range<usize>,
+    /// The place after it.
+    end: usize,
     symbols: Range<usize>,
     features: Features,
     score: f32,
@@ -52,74 +53,81 @@ struct Choice {
 /// number of places that it has covered.
 #[derive(Default)]
 struct ByPhrase {
-    /// Sorted by their places, then the best first.
     choices: Vec<Choice>,
+    /// The choices of each source phrase, the best first.
+    spans: Vec<Range<usize>>,
     symbols: Vec<Symbol>,
-    /// For each place, and one more, the first choice that starts there.
+    /// For each place, and one more, the first span that starts there.
     starts: Vec<usize>,
+    /// A hypothesis gives up on a source phrase once this many of its targets in a row were refused.
+    patience: usize,
 }
 
 impl ByPhrase {
     fn prepare(&mut self, table: &Table, weights: &[f32], text: &str) {
         let (word, characters) = (Word::new(text), text.chars().collect::<Vec<_>>());
         self.choices.clear();
+        self.spans.clear();
         self.symbols.clear();
         self.starts.clear();
         for start in 0..word.places() {
-            let first = self.choices.len();
-            self.starts.push(first);
-            let mut add = |end: usize, target: &[char], [a, b, c, d]: [f32; 4]| {
-                let spaces = target.iter().filter(|&&c| c == ' ').count();
-                let features = [a, b, c, d, 1.0, target.len() as f32, spaces as f32];
-                let from = self.symbols.len();
-                self.symbols.extend(
-                    target
-                        .iter()
-                        .map(|&c| Symbol::from(c))
-                        .chain((end == word.places()).then_some(END)),
-                );
-                self.choices.push(Choice {
-                    places: start..end,
-                    symbols: from..self.symbols.len(),
-                    features,
-                    score: dot(&features, weights),
-                });
-            };
+            self.starts.push(self.spans.len());
             let mut single = false;
             for (end, phrases) in table.matches(&word, start) {
                 single |= end == start + 1;
-                phrases.iter().for_each(|phrase| add(end, table.target(phrase), phrase.scores()));
+                let targets = phrases.iter().map(|phrase| (table.target(phrase), phrase.scores()));
+                self.add(end, end == word.places(), targets, weights);
             }
             if !single {
-                add(
-                    start + 1,
-                    characters.get(start.wrapping_sub(1)..start).unwrap_or(&[]),
-                    [COPY_SCORE; 4],
-                );
+                let copy = characters.get(start.wrapping_sub(1)..start).unwrap_or(&[]);
+                self.add(start + 1, start + 1 == word.places(), [(copy, [COPY_SCORE; 4])], weights);
             }
-            self.choices[first..]
-                .sort_by(|a, b| a.places.end.cmp(&b.places.end).then(b.score.total_cmp(&a.score)));
         }
-        self.starts.push(self.choices.len());
+        self.starts.push(self.spans.len());
     }
 
-    fn at(&self, place: usize) -> &[Choice] {
-        &self.choices[self.starts[place]..self.starts[place + 1]]
+    /// Adds the targets of a source phrase.
+    fn add<'t>(
+        &mut self,
+        end: usize,
+        last: bool,
+        targets: impl IntoIterator<Item = (&'t [char], [f32; 4])>,
+        weights: &[f32],
+    ) {
+        let first = self.choices.len();
+        for (target, [a, b, c, d]) in targets {
+            let spaces = target.iter().filter(|&&c| c == ' ').count();
+            let features = [a, b, c, d, 1.0, target.len() as f32, spaces as f32];
+            let from = self.symbols.len();
+            self.symbols.extend(target.iter().map(|&c| Symbol::from(c)));
+            self.symbols.extend(last.then_some(END));
+            let (symbols, score) = (from..self.symbols.len(), dot(&features, weights));
+            self.choices.push(Choice { end, symbols, features, score });
+        }
+        self.choices[first..].sort_by(|a, b| b.score.total_cmp(&a.score));
+        self.spans.push(first..self.choices.len());
+    }
+
+    /// The source phrases that start at a place. There is at least one.
+    fn at(&self, place: usize) -> &[Range<usize>] {
+        &self.spans[self.starts[place]..self.starts[place + 1]]
     }
 }
 
 impl Growth for ByPhrase {
     fn grow(&mut self, frontier: &mut Frontier) {
-        let mut hopeless = 0;
-        for Choice { places, symbols, features, .. } in self.at(frontier.key as usize) {
-            if places.end != hopeless
-                && !frontier.offer(Successor {
-                    symbols: &self.symbols[symbols.clone()],
-                    features,
-                    key: places.end as Key,
-                })
-            {
-                hopeless = places.end;
+        for choices in self.at(frontier.key as usize) {
+            let mut refused = 0;
+            for Choice { end, symbols, features, .. } in &self.choices[choices.clone()] {
+                let symbols = &self.symbols[symbols.clone()];
+                refused = match frontier.offer(Successor { symbols, features, key: *end as Key }) {
+                    Verdict::Kept => 0,
+                    Verdict::Refused => refused + 1,
+                    Verdict::Hopeless => self.patience,
+                };
+                if refused == self.patience {
+                    break;
+                }
             }
         }
     }
@@ -142,7 +150,8 @@ impl<'a> Decoder<'a> {
     ) -> Self {
         let search =
             Search::new(models.iter().map(|model| model.scorer(true)).collect(), weights, limits);
-        Self { table, weights, search, growth: ByPhrase::default() }
+        let growth = ByPhrase { patience: (limits.beam / 2).max(1), ..ByPhrase::default() };
+        Self { table, weights, search, growth }
     }
 
     /// The best distinct outputs that are words with single spaces between them.
@@ -159,23 +168,26 @@ impl<'a> Decoder<'a> {
     pub fn force(&self, target: &str) -> Option<Features> {
         let target: Vec<Symbol> = crate::search::symbols(target).chain([END]).collect();
         let (places, width) = (self.growth.starts.len() - 1, target.len() + 1);
+        // For each place, the best way to each number of symbols written.
         let mut best: Vec<Option<(f32, Features)>> = vec![None; (places + 1) * width];
         best[0] = Some((0.0, Features::default()));
-        for (place, written) in
-            (0..places).flat_map(|place| (0..target.len()).map(move |written| (place, written)))
-        {
-            let Some((score, features)) = best[place * width + written] else { continue };
-            for choice in self.growth.at(place) {
-                let symbols = &self.growth.symbols[choice.symbols.clone()];
-                if symbols.first().is_none_or(|&first| first == target[written])
-                    && target[written..].starts_with(symbols)
-                {
-                    let cell = &mut best[choice.places.end * width + written + symbols.len()];
-                    if cell.is_none_or(|(known, _)| known < score + choice.score) {
-                        *cell = Some((
-                            score + choice.score,
-                            std::array::from_fn(|at| features[at] + choice.features[at]),
-                        ));
+        for place in 0..places {
+            let spans = self.growth.at(place);
+            let choices = &self.growth.choices[spans[0].start..spans[spans.len() - 1].end];
+            for written in 0..target.len() {
+                let Some((score, features)) = best[place * width + written] else { continue };
+                for choice in choices {
+                    let (symbols, rest) =
+                        (&self.growth.symbols[choice.symbols.clone()], &target[written..]);
+                    if symbols.len() <= rest.len() && symbols.iter().zip(rest).all(|(a, b)| a == b)
+                    {
+                        let cell = &mut best[choice.end * width + written + symbols.len()];
+                        if cell.is_none_or(|(known, _)| known < score + choice.score) {
+                            *cell = Some((
+                                score + choice.score,
+                                std::array::from_fn(|at| features[at] + choice.features[at]),
+                            ));
+                        }
                     }
                 }
             }

@@ -46,9 +46,21 @@ pub struct Hypothesis {
 
 const COMPLETE: Key = Key::MAX;
 
-#[derive(Clone, Copy)]
+/// What became of a successor.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    /// It is in its stack, or another way to the same output is.
+    Kept,
+    Refused,
+    /// Its own features rule it out, as they will any worse successor with the same key.
+    Hopeless,
+}
+
+#[derive(Clone, Copy, Default)]
 struct Entry {
     score: f32,
+    /// The part of the score that comes from the growth's features.
+    own: f32,
     node: usize,
     /// Hashes of the symbols so far and of the scorers' states.
     output: u64,
@@ -57,34 +69,33 @@ struct Entry {
 
 struct Stack {
     key: Key,
+    /// The best first.
     entries: Vec<Entry>,
-    best: f32,
     /// Nothing below this can stay.
     floor: f32,
 }
 
 impl Stack {
-    /// Sorts, recombines and cuts. Of hypotheses with the same future, only as many are kept as
-    /// outputs are wanted, and of those with the same output, one.
-    fn prune(&mut self, limits: Limits) {
+    /// Recombines and cuts. Of hypotheses with the same future, only as many are kept as outputs
+    /// are wanted.
+    fn insert(&mut self, entry: Entry, limits: Limits) {
         let size = if self.key == COMPLETE { limits.outputs } else { limits.beam };
-        self.entries.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.node.cmp(&b.node)));
-        let mut kept = 0;
-        for at in 0..self.entries.len() {
-            let (entry, better) = (self.entries[at], &self.entries[..kept]);
-            if kept == size || entry.score < self.floor {
-                break;
-            }
-            let rivals = better.iter().filter(|other| other.future == entry.future).count();
-            if rivals < limits.outputs && better.iter().all(|other| other.output != entry.output) {
-                self.entries[kept] = entry;
-                kept += 1;
+        let entries = &mut self.entries;
+        entries.insert(entries.partition_point(|other| other.score >= entry.score), entry);
+        if limits.outputs < size {
+            let mut rivals = (0..entries.len()).filter(|&at| entries[at].future == entry.future);
+            if let Some(at) = rivals.nth(limits.outputs) {
+                entries.remove(at);
             }
         }
-        self.entries.truncate(kept);
-        if kept == size {
-            self.floor = self.entries[kept - 1].score;
-        }
+        entries.truncate(size);
+        let last = entries.get(size - 1).map_or(f32::MIN, |last| last.score);
+        self.floor = last.max(entries[0].score - limits.margin);
+    }
+
+    fn above(&self, floor: f32) -> impl Iterator<Item = &Entry> {
+        let floor = floor.max(self.floor);
+        self.entries.iter().take_while(move |entry| entry.score >= floor)
     }
 }
 
@@ -138,24 +149,29 @@ impl Frontier<'_, '_> {
             .for_each(|(scorer, &state)| scorer.likely(state, count, symbols));
     }
 
-    /// Scores a successor and stacks it if it is good enough. Returns false if its own features
-    /// already rule it out, as they will any worse successor with the same key.
+    /// Scores a successor and stacks it if it is good enough.
     #[inline]
-    pub fn offer(&mut self, Successor { symbols, features, key }: Successor) -> bool {
+    pub fn offer(&mut self, Successor { symbols, features, key }: Successor) -> Verdict {
         let Search { scorers, weights, limits, arena } = &mut *self.search;
         let key = if symbols.last() == Some(&END) { COMPLETE } else { key };
         let place =
             self.stacks.binary_search_by(|stack| key.cmp(&stack.key)).unwrap_or_else(|place| {
-                self.stacks.insert(
-                    place,
-                    Stack { key, entries: Vec::new(), best: f32::MIN, floor: f32::MIN },
-                );
+                self.stacks
+                    .insert(place, Stack { key, entries: Vec::with_capacity(12), floor: f32::MIN });
                 place
             });
         let stack = &mut self.stacks[place];
-        let mut score = self.parent.score + dot(features, weights);
+        let gain = dot(features, weights);
+        let (mut score, own) = (self.parent.score + gain, self.parent.own + gain);
         if score < stack.floor {
-            return false;
+            return Verdict::Hopeless;
+        }
+        // The scorers say the same of every way to one output, so only a better way needs them.
+        let output =
+            symbols.iter().fold(self.parent.output, |hash, &symbol| mix(hash, symbol.into()));
+        let twin = stack.entries.iter().position(|other| other.output == output);
+        if twin.is_some_and(|twin| stack.entries[twin].own >= own) {
+            return Verdict::Kept;
         }
 
         let node = arena.nodes.len();
@@ -169,7 +185,7 @@ impl Frontier<'_, '_> {
                 scorer.extend(arena.states[self.parent.node * count + index], symbols, scores);
             score += dot(scores, &weights[at..]);
             if score < stack.floor {
-                return true;
+                return Verdict::Refused;
             }
             arena.states[node * count + index] = state;
             (at, future) = (at + scores.len(), mix(future, state));
@@ -183,15 +199,11 @@ impl Frontier<'_, '_> {
         });
         arena.symbols.extend_from_slice(symbols);
 
-        let output =
-            symbols.iter().fold(self.parent.output, |hash, &symbol| mix(hash, symbol.into()));
-        stack.entries.push(Entry { score, node, output, future });
-        stack.best = stack.best.max(score);
-        stack.floor = stack.floor.max(score - limits.margin);
-        if stack.entries.len() / 2 >= limits.beam.max(limits.outputs) {
-            stack.prune(*limits);
+        if let Some(twin) = twin {
+            stack.entries.remove(twin);
         }
-        true
+        stack.insert(Entry { score, own, node, output, future }, *limits);
+        Verdict::Kept
     }
 }
 
@@ -212,8 +224,8 @@ impl<'a> Search<'a> {
         for input in 0..inputs {
             arena.nodes.push(Node { parent: input, symbols: 0..0, length: 0 });
             arena.states.extend(self.scorers.iter_mut().map(|scorer| scorer.start(input)));
-            let entries = vec![Entry { score: 0.0, node: input, output: 0, future: 0 }];
-            all.push(vec![Stack { key: 0, entries, best: 0.0, floor: f32::MIN }]);
+            let entries = vec![Entry { node: input, ..Entry::default() }];
+            all.push(vec![Stack { key: 0, entries, floor: f32::MIN }]);
         }
         let mut open: Vec<(usize, Key, Entry)> = Vec::new();
         loop {
@@ -221,12 +233,12 @@ impl<'a> Search<'a> {
             for (input, stacks) in all.iter_mut().enumerate() {
                 let before = open.len();
                 while open.len() == before
-                    && let Some(mut stack) = stacks.pop_if(|stack| stack.key != COMPLETE)
+                    && let Some(stack) = stacks.pop_if(|stack| stack.key != COMPLETE)
                 {
-                    let ahead = stacks.iter().map(|later| later.best).fold(f32::MIN, f32::max);
-                    stack.floor = stack.floor.max(ahead - self.limits.margin);
-                    stack.prune(self.limits);
-                    open.extend(stack.entries.iter().map(|&entry| (input, stack.key, entry)));
+                    let ahead = stacks.iter().filter_map(|later| later.entries.first());
+                    let floor =
+                        ahead.map(|best| best.score).fold(f32::MIN, f32::max) - self.limits.margin;
+                    open.extend(stack.above(floor).map(|&entry| (input, stack.key, entry)));
                 }
             }
             if open.is_empty() {
@@ -250,10 +262,8 @@ impl<'a> Search<'a> {
                 });
             }
         }
-        let complete = |mut stack: Stack| {
-            stack.prune(self.limits);
-            stack.entries.iter().map(|entry| self.trace(entry)).collect()
-        };
+        let complete =
+            |stack: Stack| stack.above(f32::MIN).map(|entry| self.trace(entry)).collect();
         all.into_iter().map(|mut stacks| stacks.pop().map_or_else(Vec::new, complete)).collect()
     }
 

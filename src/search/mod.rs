@@ -8,7 +8,7 @@ mod symbols;
 #[cfg(test)]
 pub mod tests;
 
-pub use beam::{Frontier, Growth, Hypothesis, Key, Limits, Search, Successor};
+pub use beam::{Frontier, Growth, Hypothesis, Key, Limits, Search, Successor, Verdict};
 pub use symbols::BySymbol;
 
 /// A character's code point or a subword's number.
