@@ -34,12 +34,22 @@ struct Context {
     first: u32,
     backoff: f32,
     shorter: State,
-    /// Which of the first [`MARKED`] ids extend it. In a model of characters those are nearly all,
-    /// and their n-grams are found without a search.
+    /// The [`mark`] of each word that extends it. Most words that don't are told by this alone.
     marks: u32,
 }
 
-const MARKED: WordId = u32::BITS;
+/// Spreads ids evenly. A context's extensions are sorted by this, so a word's place among them
+/// can be guessed.
+#[inline]
+fn key(word: WordId) -> u32 {
+    word.wrapping_mul(0x9e37_79b9)
+}
+
+/// One of 32 bits, in the order of the keys.
+#[inline]
+fn mark(word: WordId) -> u32 {
+    1 << (key(word) >> 27)
+}
 
 /// A back-off n-gram model. An n-gram takes 12 bytes, and 16 more if it is a context.
 #[derive(Clone, Debug)]
@@ -82,9 +92,11 @@ impl Model {
 
         let mut model = Self { order, vocabulary, grams, contexts };
         for state in 1..model.contexts.len() - 1 {
-            let words = model.grams[model.extensions(state as State)].iter().map(|gram| gram.word);
+            let extensions = model.extensions(state as State);
+            let grams = &mut model.grams[extensions];
+            grams.sort_unstable_by_key(|gram| key(gram.word));
             model.contexts[state].marks =
-                words.take_while(|&word| word < MARKED).fold(0, |marks, word| marks | 1 << word);
+                grams.iter().fold(0, |marks, gram| marks | mark(gram.word));
         }
         for state in 1..model.contexts.len() - 1 {
             let Context { backoff, shorter, .. } = model.contexts[state];
@@ -105,6 +117,10 @@ impl Model {
 
     /// The inverse of [`Self::link`].
     pub(crate) fn entries(&self) -> Vec<Entry> {
+        let mut grams = self.grams.clone();
+        for state in 1..self.contexts.len() - 1 {
+            grams[self.extensions(state as State)].sort_unstable_by_key(|gram| gram.word);
+        }
         let mut upcoming = 1;
         let entry = |gram: &Gram| {
             let context = (gram.next == upcoming).then(|| {
@@ -114,13 +130,27 @@ impl Model {
             });
             Entry { word: gram.word, score: gram.score, context }
         };
-        self.grams.iter().map(entry).collect()
+        grams.iter().map(entry).collect()
     }
 
     #[inline]
     fn extensions(&self, state: State) -> Range<usize> {
         let state = state as usize;
         self.contexts[state].first as usize..self.contexts[state + 1].first as usize
+    }
+
+    #[inline]
+    fn find(&self, state: State, word: WordId) -> Option<&Gram> {
+        let grams = &self.grams[self.extensions(state)];
+        let mut at = if grams.len() > 32 {
+            ((u64::from(key(word)) * grams.len() as u64) >> 32) as usize
+        } else {
+            (self.contexts[state as usize].marks & (mark(word) - 1)).count_ones() as usize
+        };
+        while at > 0 && key(grams[at].word) > key(word) {
+            at -= 1;
+        }
+        grams[at..].iter().find(|gram| key(gram.word) >= key(word)).filter(|gram| gram.word == word)
     }
 
     /// The length of the longest n-grams.
@@ -157,16 +187,9 @@ impl Model {
         let mut backoff = 0.0;
         while state != Self::EMPTY {
             let context = &self.contexts[state as usize];
-            let found = if word < MARKED {
-                let before = (context.marks & ((1 << word) - 1)).count_ones() as usize;
-                (context.marks >> word & 1 == 1).then_some(before)
-            } else {
-                self.grams[self.extensions(state)]
-                    .binary_search_by_key(&word, |gram| gram.word)
-                    .ok()
-            };
-            if let Some(found) = found {
-                let gram = &self.grams[context.first as usize + found];
+            if context.marks & mark(word) != 0
+                && let Some(gram) = self.find(state, word)
+            {
                 return (backoff + gram.score, gram.next);
             }
             backoff += context.backoff;

@@ -1,6 +1,6 @@
 //! Words and their ids.
 
-use rustc_hash::FxHashMap;
+use string_interner::{DefaultStringInterner, Symbol};
 
 /// A word's number in one model.
 pub type WordId = u32;
@@ -14,34 +14,28 @@ pub const END: WordId = 2;
 pub(crate) const FIRST_WORD: WordId = 3;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Vocabulary {
-    ids: FxHashMap<Box<str>, WordId>,
+pub(crate) struct Vocabulary(DefaultStringInterner);
+
+fn id(symbol: impl Symbol) -> WordId {
+    symbol.to_usize() as WordId + FIRST_WORD
 }
 
 impl Vocabulary {
     /// The number of ids, with the three that have no spelling.
     pub fn len(&self) -> usize {
-        self.ids.len() + FIRST_WORD as usize
+        self.0.len() + FIRST_WORD as usize
     }
 
     pub fn get(&self, word: &str) -> Option<WordId> {
-        self.ids.get(word).copied()
+        self.0.get(word).map(id)
     }
 
     pub fn insert(&mut self, word: &str) -> WordId {
-        self.get(word).unwrap_or_else(|| {
-            let id = self.len() as WordId;
-            self.ids.insert(word.into(), id);
-            id
-        })
+        id(self.0.get_or_intern(word))
     }
 
     /// The spellings, in the order of their ids.
     pub fn words(&self) -> Vec<&str> {
-        let mut words = vec![""; self.ids.len()];
-        for (word, id) in &self.ids {
-            words[(id - FIRST_WORD) as usize] = word;
-        }
-        words
+        self.0.iter().map(|(_, word)| word).collect()
     }
 }

@@ -52,6 +52,21 @@ proptest! {
 }
 
 #[test]
+fn a_context_with_thousands_of_extensions_finds_each_and_no_other() {
+    let words: Vec<String> = (0..6000).map(|number| number.to_string()).collect();
+    let (followers, others): (Vec<_>, Vec<_>) = words.iter().partition(|word| word.as_str() < "4");
+    let corpus: Vec<Vec<&str>> =
+        words.iter().map(|word| vec![if word.as_str() < "4" { "a" } else { "b" }, word]).collect();
+    let model = estimate(&corpus, 2);
+    let state = model.score(Model::EMPTY, model.id("a")).1;
+    let score = |word: &&String| model.score(state, model.id(word)).0;
+    let (seen, unseen) = (score(&followers[0]), score(&others[0]));
+    assert!(seen > unseen);
+    assert!(followers.iter().all(|word| score(word) == seen));
+    assert!(others.iter().all(|word| score(word) == unseen));
+}
+
+#[test]
 fn bigrams_match_a_calculation_on_paper() {
     let model = estimate(&[vec!["a", "b"], vec!["b"]], 2);
     // Words before a, b and the end: 1, 2 and 1. The fallback discounts free 2 of those 4.
