@@ -4,14 +4,16 @@ use super::drafts::Draft;
 use super::ranker::{Choice, Ranker};
 use super::{Evidence, Proposer, Token, squeeze};
 use crate::neural;
-use crate::search::{spell, symbols};
+use crate::search::{Limits, spell, symbols};
 use crate::text::{Category, hash, mix, suffix};
 use normwerk_lm::{Model, WordId};
 
+/// A word whose best candidate is this probable is not given to the networks.
+const SURE: f32 = 0.9;
 /// The most candidates of a word that the networks score.
-const RESCORED: usize = 8;
+const RESCORED: usize = 5;
 /// The least log-probability of a candidate that the networks score, and of one that is kept.
-const RESCORED_FLOOR: f32 = -8.0;
+const RESCORED_FLOOR: f32 = -4.5;
 const FLOOR: f32 = -6.5;
 
 /// A form, ready to be looked at in context.
@@ -174,45 +176,52 @@ impl Ranked {
     }
 }
 
-/// Ranks the candidates of tokens. The networks propose for the new ones, and score the best.
+/// Ranks the candidates of tokens. The networks cost more than all else together, so they only get
+/// the new words that are in doubt. They propose their best guess, and score the best candidates.
 pub fn rank(
     proposer: &Proposer,
     prior: &Ranker,
     nets: Option<neural::Decoder>,
     tokens: &[&Token],
 ) -> Vec<Ranked> {
-    let is_asked = |token: &Token| {
-        let knows = |nets: neural::Decoder| token.key.chars().all(|c| nets.ensemble.knows(c));
-        !token.copied
-            && nets.is_some_and(knows)
-            && proposer.knowledge.lexicon.forms(&token.key).is_empty()
+    let mut drafter = proposer.drafter();
+    let rank = |token: &&Token| match token.copied {
+        true => Ranked::copy(&token.key),
+        false => Ranked::new(drafter.draft(&token.key, &[]), prior),
     };
-    let asked: Vec<usize> = (0..tokens.len()).filter(|&at| is_asked(tokens[at])).collect();
-    let words: Vec<String> = asked.iter().map(|&at| squeeze(&tokens[at].key, 2)).collect();
-    let searched = nets
-        .filter(|_| !words.is_empty())
-        .map(|nets| nets.search(&words.iter().map(String::as_str).collect::<Vec<_>>()));
-    let mut extra = vec![Vec::new(); tokens.len()];
-    for (&at, outputs) in asked.iter().zip(searched.iter().flat_map(|(outputs, _)| outputs)) {
-        extra[at] = outputs.iter().map(|output| spell(&output.symbols)).collect();
+    let mut all: Vec<Ranked> = tokens.iter().map(rank).collect();
+    let Some(mut nets) = nets else { return all };
+
+    let is_asked = |&at: &usize| {
+        let (Token { key, copied, .. }, Ranked { forms, scores }) = (tokens[at], &all[at]);
+        !copied
+            && scores[..forms.len()].iter().all(|score| score.exp() < SURE)
+            && proposer.knowledge.lexicon.forms(key).is_empty()
+            && key.chars().all(|c| nets.ensemble.knows(c))
+    };
+    let asked: Vec<usize> = (0..tokens.len()).filter(is_asked).collect();
+    if asked.is_empty() {
+        return all;
     }
 
-    let mut drafter = proposer.drafter();
-    let rank = |(token, extra): (&&Token, &Vec<String>)| match token.copied {
-        true => Ranked::copy(&token.key),
-        false => Ranked::new(drafter.draft(&token.key, extra), prior),
-    };
-    let mut all: Vec<Ranked> = tokens.iter().zip(&extra).map(rank).collect();
+    let words: Vec<String> = asked.iter().map(|&at| squeeze(&tokens[at].key, 2)).collect();
 
-    if let Some((_, mut search)) = searched {
-        asked.iter().for_each(|&at| all[at].keep(RESCORED, RESCORED_FLOOR));
-        let forms = asked.iter().enumerate().flat_map(|(input, &at)| {
-            all[at].forms.iter().map(move |form| (input, symbols(&form.0).collect()))
-        });
-        let mut scores = search.force(&forms.collect::<Vec<_>>()).into_iter();
-        for &at in &asked {
-            all[at].forms.iter_mut().for_each(|form| form.1.neural = scores.next());
+    nets.limits = Limits { beam: 1, outputs: 1, ..nets.limits };
+    let (outputs, mut search) = nets.search(&words.iter().map(String::as_str).collect::<Vec<_>>());
+
+    for (&at, outputs) in asked.iter().zip(outputs) {
+        let extra: Vec<String> = outputs.iter().map(|output| spell(&output.symbols)).collect();
+        if extra.iter().any(|guess| all[at].forms.iter().all(|form| form.0 != *guess)) {
+            all[at] = Ranked::new(drafter.draft(&tokens[at].key, &extra), prior);
         }
+        all[at].keep(RESCORED, RESCORED_FLOOR);
+    }
+    let forms = asked.iter().enumerate().flat_map(|(input, &at)| {
+        all[at].forms.iter().map(move |form| (input, symbols(&form.0).collect()))
+    });
+    let mut scores = search.force(&forms.collect::<Vec<_>>()).into_iter();
+    for &at in &asked {
+        all[at].forms.iter_mut().for_each(|form| form.1.neural = scores.next());
     }
     all
 }
