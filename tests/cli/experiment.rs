@@ -148,7 +148,7 @@ fn the_ablation_grid_trains_one_ensemble() {
     let config = include_str!("../../configs/default.toml").parse::<toml::Table>().unwrap();
     let networks = files(&folder, "out/checkpoints").len() as i64;
     assert_eq!(Some(networks), config["neural"]["size"].as_integer());
-    assert_eq!(files(&folder, "out/models").len(), 8);
+    assert_eq!(files(&folder, "out/models").len(), 11);
 }
 
 #[test]
