@@ -9,16 +9,16 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 const SAMPLES: [(Format, &str); 10] = [
-    (Format::Pairs, include_str!("../../fuzz/seeds/formats/sample.tsv")),
-    (Format::Jsonl, include_str!("../../fuzz/seeds/formats/sample.jsonl")),
-    (Format::Csv, include_str!("../../fuzz/seeds/formats/sample.csv")),
-    (Format::Conllu, include_str!("../../fuzz/seeds/formats/sample.conllu")),
-    (Format::Vrt, include_str!("../../fuzz/seeds/formats/sample.vrt")),
-    (Format::Tei, include_str!("../../fuzz/seeds/formats/words.xml")),
-    (Format::Tei, include_str!("../../fuzz/seeds/formats/running.xml")),
-    (Format::Whatsapp, include_str!("../../fuzz/seeds/formats/android.txt")),
-    (Format::Whatsapp, include_str!("../../fuzz/seeds/formats/ios.txt")),
-    (Format::Notam, include_str!("../../fuzz/seeds/formats/sample.notam")),
+    (Format::Pairs, include_str!("../../.fuzz/seeds/formats/sample.tsv")),
+    (Format::Jsonl, include_str!("../../.fuzz/seeds/formats/sample.jsonl")),
+    (Format::Csv, include_str!("../../.fuzz/seeds/formats/sample.csv")),
+    (Format::Conllu, include_str!("../../.fuzz/seeds/formats/sample.conllu")),
+    (Format::Vrt, include_str!("../../.fuzz/seeds/formats/sample.vrt")),
+    (Format::Tei, include_str!("../../.fuzz/seeds/formats/words.xml")),
+    (Format::Tei, include_str!("../../.fuzz/seeds/formats/running.xml")),
+    (Format::Whatsapp, include_str!("../../.fuzz/seeds/formats/android.txt")),
+    (Format::Whatsapp, include_str!("../../.fuzz/seeds/formats/ios.txt")),
+    (Format::Notam, include_str!("../../.fuzz/seeds/formats/sample.notam")),
 ];
 const ROUNDS: usize = 200;
 const SPLINTERS: [&str; 22] = [
