@@ -92,7 +92,13 @@ fn is_figure(terms: &[Term], at: usize) -> bool {
                 3 => !term.is_short && !term.is(List::Facility),
                 _ => false,
             };
+            // No word may move in between a number and the rest of it: `15/33`, `500 FT`.
+            let parts_a_number = is_number(before)
+                && terms.get(at + 1).is_some_and(|next| {
+                    next.is(List::Unit) || next.kind == Kind::Mark && is_figure(terms, at + 1)
+                });
             is_name
+                || parts_a_number
                 || term.is(List::Qualifier)
                 || term.is(List::Unit)
                 || term.is(List::Label)

@@ -182,6 +182,9 @@ fn the_guard_accepts_other_wordings_of_the_same_facts() {
 fn the_guard_refuses_changed_facts() {
     for (input, output) in [
         ("RWY 28L CLSD", "RWY 28R CLSD"),
+        ("PAPI RWY 15/33 U/S", "RWY 15 PAPI/33 U/S"),
+        ("PAPI RWY 15/33 U/S", "RWY 15/PAPI 33 U/S"),
+        ("PAPI 500 FT U/S", "500 PAPI FT U/S"),
         ("RWY 28 CLSD", "TWY 28 CLSD"),
         ("TWY B CLSD", "TWY D CLSD"),
         ("TWY AB, AC CLSD", "TWY AB CLSD"),
