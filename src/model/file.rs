@@ -113,7 +113,11 @@ impl<'a> Reader<'a> {
         };
         let found = self.parts.iter().find(|part| part.name == name).map(decode).transpose();
         found.map_err(|error| {
-            self.error(format!("the model's part `{name}` can't be read: {error}"))
+            let reason = match error {
+                bincode::error::DecodeError::OtherString(reason) => reason,
+                other => other.to_string(),
+            };
+            self.error(format!("the model's part `{name}` can't be read: {reason}"))
         })
     }
 
