@@ -44,6 +44,16 @@ impl Matrix {
         self.values().chunks_exact(self.width())
     }
 
+    /// The mean of at least one matrix, all of one shape.
+    pub fn mean(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 {
+            return parts.swap_remove(0);
+        }
+        let (mut mean, share) = (parts[0].zeros_like(), 1.0 / parts.len() as f32);
+        parts.iter().for_each(|part| add_scaled(mean.values_mut(), share, part.values()));
+        mean
+    }
+
     pub(crate) fn rows_mut(&mut self) -> std::slice::ChunksExactMut<'_, f32> {
         let width = self.width();
         self.values_mut().chunks_exact_mut(width)

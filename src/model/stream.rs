@@ -36,7 +36,7 @@ impl Sink<'_> {
 }
 
 /// The bytes of text in a chunk. Each piece counts a few more, so that empty ones end it too.
-const CHUNK: usize = 1 << 17;
+const CHUNK: usize = 1 << 19;
 
 fn read(pieces: &mut Pieces, size: usize) -> Result<(Vec<Slot>, Vec<Segment>)> {
     let (mut slots, mut segments, mut bytes) = (Vec::new(), Vec::new(), 0);

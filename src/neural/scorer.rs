@@ -1,7 +1,7 @@
 //! Networks as a knowledge source of the search.
 
 use crate::search::{END, Scorer, State, Symbol};
-use normwerk_nets::{BOUNDARY, Decoder, Step};
+use normwerk_nets::{BOUNDARY, Decoder, Matrix, Step};
 use rustc_hash::FxHashMap;
 
 /// The score of a symbol that the networks don't have.
@@ -17,27 +17,32 @@ pub struct NetScorer<'a> {
     alphabet: &'a [Symbol],
     /// The input of each decoder state.
     inputs: Vec<usize>,
-    /// The decoder state that each prepared state led to.
-    prepared: FxHashMap<State, usize>,
-    /// A row for each decoder state.
-    scores: Vec<f32>,
+    prepared: FxHashMap<State, Prepared>,
+    /// The log-probabilities of each advance.
+    scores: Vec<Matrix>,
+}
+
+/// The decoder state that a state led to, and where its scores are.
+#[derive(Clone, Copy)]
+struct Prepared {
+    decoder_state: usize,
+    advance: usize,
+    row: usize,
 }
 
 impl<'a> NetScorer<'a> {
     pub fn new(nets: Vec<Box<dyn Decoder>>, alphabet: &'a [Symbol], inputs: usize) -> Self {
-        let scores = vec![0.0; inputs * (alphabet.len() + 1)];
         Self {
             nets,
             alphabet,
             inputs: (0..inputs).collect(),
             prepared: FxHashMap::default(),
-            scores,
+            scores: Vec::new(),
         }
     }
 
-    fn row(&self, decoder_state: usize) -> &[f32] {
-        let width = self.alphabet.len() + 1;
-        &self.scores[decoder_state * width..][..width]
+    fn row(&self, prepared: Prepared) -> &[f32] {
+        self.scores[prepared.advance].row(prepared.row)
     }
 }
 
@@ -57,26 +62,34 @@ impl Scorer for NetScorer<'_> {
             symbol: state as Symbol,
         };
         let steps: Vec<Step> = states.iter().map(step).collect();
-        self.prepared.extend(states.into_iter().zip(self.inputs.len()..));
+        let (first, advance) = (self.inputs.len(), self.scores.len());
+        let places = (0..).map(|row| Prepared { decoder_state: first + row, advance, row });
+        self.prepared.extend(states.into_iter().zip(places));
         self.inputs.extend(steps.iter().map(|step| step.source));
-        let (first, share) = (self.scores.len(), 1.0 / self.nets.len() as f32);
-        self.scores.resize(self.inputs.len() * (self.alphabet.len() + 1), 0.0);
-        for net in self.nets.iter_mut().filter(|_| !steps.is_empty()) {
-            self.scores[first..]
-                .iter_mut()
-                .zip(net.advance(&steps).values())
-                .for_each(|(mean, score)| *mean += share * score);
+        if !steps.is_empty() {
+            self.scores
+                .push(Matrix::mean(self.nets.iter_mut().map(|net| net.advance(&steps)).collect()));
         }
     }
 
     fn likely(&self, state: State, count: usize, symbols: &mut Vec<Symbol>) {
+        const BLOCK: usize = 32;
         let (row, first) = (self.row(self.prepared[&state]), symbols.len());
-        for (number, &score) in row.iter().enumerate() {
-            let best = &symbols[first..];
-            if best.len() < count || score > row[best[count - 1] as usize] {
-                let place = best.partition_point(|&better| row[better as usize] >= score);
-                symbols.insert(first + place, number as Symbol);
-                symbols.truncate(first + count);
+        let mut least = f32::NEG_INFINITY;
+        for (block, scores) in row.chunks(BLOCK).enumerate() {
+            // Without an early exit, this test is vectorized.
+            if !scores.iter().fold(false, |any, &score| any | (score > least)) {
+                continue;
+            }
+            for (number, &score) in (block * BLOCK..).zip(scores) {
+                if score > least {
+                    let place =
+                        symbols[first..].partition_point(|&better| row[better as usize] >= score);
+                    symbols.insert(first + place, number as Symbol);
+                    symbols.truncate(first + count);
+                    least =
+                        symbols.get(first + count - 1).map_or(least, |&last| row[last as usize]);
+                }
             }
         }
         for symbol in &mut symbols[first..] {
@@ -91,8 +104,8 @@ impl Scorer for NetScorer<'_> {
         } else {
             self.alphabet.binary_search(&symbol).ok().map(|at| at + 1)
         };
-        let decoder_state = self.prepared[&state];
-        scores[0] = number.map_or(IMPOSSIBLE, |number| self.row(decoder_state)[number]);
-        (decoder_state as State) << 32 | number.unwrap_or(0) as State
+        let prepared = self.prepared[&state];
+        scores[0] = number.map_or(IMPOSSIBLE, |number| self.row(prepared)[number]);
+        (prepared.decoder_state as State) << 32 | number.unwrap_or(0) as State
     }
 }

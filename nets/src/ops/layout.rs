@@ -89,7 +89,7 @@ impl Op<2> for Beside {
 
 /// One matrix above another.
 #[derive(Debug)]
-pub(super) struct Above;
+struct Above;
 
 impl Op<2> for Above {
     fn forward(&self, [top, bottom]: [&Matrix; 2]) -> (Matrix, Matrix) {
@@ -104,6 +104,39 @@ impl Op<2> for Above {
 
     fn portable<B: Backend>(&self, parts: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
         Tensor::cat(parts.into(), 0)
+    }
+}
+
+/// For each row of the second input, a span of the first with that row after it.
+#[derive(Debug)]
+pub(crate) struct Append(pub Vec<Range<usize>>);
+
+impl Append {
+    /// The same, from the first input above the second.
+    fn as_gather(&self, height: usize) -> Gather {
+        Gather::rows(self.0.iter().zip(height..).flat_map(|(span, row)| span.clone().chain([row])))
+    }
+}
+
+impl Op<2> for Append {
+    fn forward(&self, [old, new]: [&Matrix; 2]) -> (Matrix, Matrix) {
+        let (height, width) = (self.0.iter().map(|span| span.len() + 1).sum(), new.width());
+        let mut values = Vec::with_capacity(height * width);
+        for (span, row) in self.0.iter().zip(new.rows()) {
+            values.extend_from_slice(&old.values()[span.start * width..span.end * width]);
+            values.extend_from_slice(row);
+        }
+        (Matrix::new(height, width, values), Matrix::default())
+    }
+
+    fn backward(&self, inputs: [&Matrix; 2], kept: &Matrix, gradient: &Matrix) -> [Matrix; 2] {
+        let both = Above.forward(inputs).0;
+        let [of_both] = self.as_gather(inputs[0].height()).backward([&both], kept, gradient);
+        Above.backward(inputs, kept, &of_both)
+    }
+
+    fn portable<B: Backend>(&self, inputs: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
+        self.as_gather(inputs[0].dims()[0]).portable([Above.portable(inputs)])
     }
 }
 

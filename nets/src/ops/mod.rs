@@ -16,7 +16,7 @@ pub(crate) use attention::{AdditiveAttention, Span, spans};
 pub(crate) use cells::{GruCell, LstmCell};
 pub(crate) use dense::{Add, Dropout, Linear, Maxout, Relu, Tanh};
 pub(crate) use heads::{Attend, Blend, Heads, MeanOfHeads};
-pub(crate) use layout::{Beside, Columns, Gather, stack};
+pub(crate) use layout::{Append, Beside, Columns, Gather, stack};
 pub(crate) use loss::{CrossEntropy, LogSoftmax};
 pub(crate) use norm::{LayerNorm, MaxPool};
 pub(crate) use pointer::{Coverage, Point};
@@ -32,7 +32,7 @@ pub(crate) trait Op<const N: usize>: Send + std::fmt::Debug + 'static {
     /// The gradients of the inputs, from that of the output.
     fn backward(&self, inputs: [&Matrix; N], kept: &Matrix, gradient: &Matrix) -> [Matrix; N];
 
-    #[cfg_attr(not(any(test, feature = "cuda")), expect(dead_code))]
+    #[cfg_attr(not(any(test, feature = "cuda")), allow(dead_code))]
     fn portable<B: Backend>(&self, inputs: [Tensor<B, 2>; N]) -> Tensor<B, 2>;
 }
 

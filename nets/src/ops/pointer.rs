@@ -18,29 +18,48 @@ pub(crate) struct Point {
     pub spans: Arc<[Span]>,
 }
 
-vectorized! {
-    fn mix(point: &Point, inputs: [&Matrix; 3]) -> (Matrix, Matrix) {
-        let [scores, attention, gates] = inputs;
-        let (mut generated, mut logs) = (scores.clone(), scores.zeros_like());
-        for (at, (generated, row)) in generated.rows_mut().zip(logs.rows_mut()).enumerate() {
-            let gate = gates.values()[at];
-            crate::matrix::softmax(generated);
-            add_scaled(row, sigmoid(gate), generated);
-            for (&symbol, weight) in point.symbols[point.spans[at].clone()].iter().zip(attention.row(at)) {
-                row[symbol as usize] += sigmoid(-gate) * weight;
-            }
-            row.iter_mut().for_each(|share| *share = ln(*share + EPSILON));
+impl Point {
+    /// Appends a row's log-probabilities.
+    #[inline(always)]
+    fn mix(&self, at: usize, [generated, attention, gates]: [&Matrix; 3], logs: &mut Vec<f32>) {
+        let (first, gate) = (logs.len(), gates.values()[at]);
+        let [generating, copying] = [sigmoid(gate), sigmoid(-gate)];
+        logs.extend(generated.row(at).iter().map(|share| generating * share));
+        let row = &mut logs[first..];
+        for (&symbol, weight) in self.symbols[self.spans[at].clone()].iter().zip(attention.row(at))
+        {
+            row[symbol as usize] += copying * weight;
         }
-        (logs, generated)
+        row.iter_mut().for_each(|share| *share = ln(*share + EPSILON));
+    }
+}
+
+vectorized! {
+    fn generate(scores: &Matrix) -> Matrix {
+        let mut generated = scores.clone();
+        for row in generated.rows_mut() {
+            crate::matrix::softmax(row);
+        }
+        generated
+    }
+}
+
+vectorized! {
+    fn mix(point: &Point, inputs: [&Matrix; 3]) -> Matrix {
+        let (height, width) = (inputs[0].height(), inputs[0].width());
+        let mut logs = Vec::with_capacity(height * width);
+        for at in 0..height {
+            point.mix(at, inputs, &mut logs);
+        }
+        Matrix::new(height, width, logs)
     }
 }
 
 impl Op<3> for Point {
-    /// Keeps the logarithms above the generator's probabilities.
-    fn forward(&self, inputs: [&Matrix; 3]) -> (Matrix, Matrix) {
-        let (logs, generated) = mix(self, inputs);
-        let kept = super::layout::Above.forward([&logs, &generated]).0;
-        (logs, kept)
+    /// Keeps the generator's probabilities.
+    fn forward(&self, [scores, attention, gates]: [&Matrix; 3]) -> (Matrix, Matrix) {
+        let generated = generate(scores);
+        (mix(self, [&generated, attention, gates]), generated)
     }
 
     fn backward(
@@ -51,12 +70,13 @@ impl Op<3> for Point {
     ) -> [Matrix; 3] {
         let (mut of_scores, mut of_attention, mut of_gates) =
             (gradient.clone(), attention.zeros_like(), gates.zeros_like());
+        let logs = mix(self, [kept, attention, gates]);
         for (at, (row, of_attention)) in
             of_scores.rows_mut().zip(of_attention.rows_mut()).enumerate()
         {
             let [generating, copying] = [1.0, -1.0].map(|sign| sigmoid(sign * gates.values()[at]));
-            let generated = kept.row(gates.height() + at);
-            row.iter_mut().zip(kept.row(at)).for_each(|(gradient, &log)| *gradient *= exp(-log));
+            let generated = kept.row(at);
+            row.iter_mut().zip(logs.row(at)).for_each(|(gradient, &log)| *gradient *= exp(-log));
             let (of_generating, mut of_copying) = (dot(row, generated), 0.0);
             let source = self.symbols[self.spans[at].clone()].iter().zip(attention.row(at));
             for (of_weight, (&symbol, weight)) in of_attention.iter_mut().zip(source) {

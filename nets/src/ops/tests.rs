@@ -57,6 +57,11 @@ fn dense() {
 }
 
 #[test]
+fn appending() {
+    check(|| Append(vec![0..2, 2..5, 0..2, 5..5]), [(5, 3), (4, 3)]);
+}
+
+#[test]
 fn cells() {
     check(|| GruCell, [(3, 57), (3, 57), (3, 19)]);
     check(|| LstmCell, [(3, 20), (3, 20), (3, 10)]);

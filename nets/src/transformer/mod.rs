@@ -12,8 +12,8 @@ use crate::device::on_device;
 use crate::graph::{Direct, Graph};
 use crate::matrix::sigmoid;
 use crate::ops::{
-    Add, Beside, Blend, Coverage, CrossEntropy, Gather, Heads, LogSoftmax, MeanOfHeads, Point,
-    Span, spans, stack,
+    Add, Append, Beside, Blend, Coverage, CrossEntropy, Heads, LogSoftmax, MeanOfHeads, Point,
+    Span, spans,
 };
 use crate::train::{Noise, Observer, Schedule, Task, by_tokens, train};
 use crate::weights::{Bound, Layout, Weights};
@@ -263,14 +263,16 @@ impl<G: Graph> Decoder for Cached<G> {
             sources: steps.iter().map(|step| step.source).collect(),
             pasts: spans(steps.iter().map(|step| past(step).len() + 1)).into(),
         };
-        let new = self.pasts.last().map_or(0, |past| past.end);
-        let rows: Vec<usize> =
-            steps.iter().zip(new..).flat_map(|(step, row)| past(step).chain([row])).collect();
+
         let mut cache = Vec::new();
         let recall = |layer: usize, memory: [G::Tensor; 2]| {
             let extend = |old: &[G::Tensor; 2]| {
-                let both = |part: usize| stack(graph, &[old[part].clone(), memory[part].clone()]);
-                [0, 1].map(|part| graph.apply(Gather(rows.clone()), [&both(part)]))
+                [0, 1].map(|part| {
+                    graph.apply(
+                        Append(steps.iter().map(past).collect()),
+                        [&old[part], &memory[part]],
+                    )
+                })
             };
             cache.push(self.cache.get(layer).map_or_else(|| memory.clone(), extend));
             cache[layer].clone()
