@@ -98,7 +98,7 @@ pub struct Chooser {
 }
 
 impl Chooser {
-    /// The candidates of distinct tokens, at most one batch of the networks.
+    /// The candidates of distinct tokens. Those that reach the networks do so as one batch.
     pub fn propose(
         &self,
         proposer: &Proposer,

@@ -162,7 +162,7 @@ impl LanguageModel {
             Self::Ngrams(ngrams) if ngrams.level == Level::Character => {
                 let characters =
                     ngrams.characters.get_or_init(|| Characters::new(ngrams.spellings()));
-                Box::new(CharacterScorer { model: &ngrams.model, characters })
+                Box::new(CharacterScorer::new(&ngrams.model, characters))
             }
             Self::Ngrams(ngrams) => {
                 Box::new(WordScorer { model: &ngrams.model, spellings: ngrams.spellings(), eager })
@@ -175,6 +175,27 @@ impl LanguageModel {
 struct CharacterScorer<'a> {
     model: &'a Model,
     characters: &'a Characters,
+    /// Recent questions with their answers. A search asks most of its questions many times.
+    recent: Vec<(u64, (f32, lm::State))>,
+}
+
+impl<'a> CharacterScorer<'a> {
+    const BITS: u32 = 12;
+
+    fn new(model: &'a Model, characters: &'a Characters) -> Self {
+        Self { model, characters, recent: vec![(u64::MAX, (0.0, Model::EMPTY)); 1 << Self::BITS] }
+    }
+
+    #[inline]
+    fn score(&mut self, state: lm::State, symbol: Symbol) -> (f32, lm::State) {
+        let question = u64::from(state) << 32 | u64::from(symbol);
+        let place = question.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - Self::BITS);
+        let known = &mut self.recent[place as usize];
+        if known.0 != question {
+            *known = (question, self.model.score(state, self.characters.id(symbol)));
+        }
+        known.1
+    }
 }
 
 impl Scorer for CharacterScorer<'_> {
@@ -183,10 +204,11 @@ impl Scorer for CharacterScorer<'_> {
     }
 
     fn extend(&mut self, state: State, symbols: &[Symbol], scores: &mut [f32]) -> State {
-        let (score, state) = self.model.score_all(
-            state as lm::State,
-            symbols.iter().map(|&symbol| self.characters.id(symbol)),
-        );
+        let (score, state) =
+            symbols.iter().fold((0.0, state as lm::State), |(total, state), &symbol| {
+                let (score, next) = self.score(state, symbol);
+                (total + score, next)
+            });
         scores[0] = score * LN_10;
         state.into()
     }

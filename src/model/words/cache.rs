@@ -11,6 +11,9 @@ const CAPACITY: usize = 150_000;
 /// A longer key is not kept, so that the number of entries bounds the memory.
 const LONGEST_KEY: usize = 256;
 
+/// Only about half of the new tokens reach the networks.
+const BATCH: usize = 2 * neural::Decoder::BATCH;
+
 /// Values by folded source, for tokens that are decoded and for those that are copied.
 pub struct Cache<T>(RwLock<[FxHashMap<String, Arc<T>>; 2]>);
 
@@ -46,7 +49,7 @@ impl<T: Send + Sync> Cache<T> {
         new.par_sort_unstable_by(|a, b| order(a).cmp(&order(b)));
         new.dedup_by(|a, b| order(a) == order(b));
         let made: Vec<Arc<T>> = new
-            .par_chunks(neural::Decoder::BATCH)
+            .par_chunks(BATCH)
             .with_max_len(1)
             .flat_map_iter(|batch| make(batch).into_iter().map(Arc::new))
             .collect();
