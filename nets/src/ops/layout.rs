@@ -89,7 +89,7 @@ impl Op<2> for Beside {
 
 /// One matrix above another.
 #[derive(Debug)]
-struct Above;
+pub(super) struct Above;
 
 impl Op<2> for Above {
     fn forward(&self, [top, bottom]: [&Matrix; 2]) -> (Matrix, Matrix) {
