@@ -6,7 +6,7 @@ use super::{Evidence, Part, Proposals, Proposer, Token};
 use crate::lexicon::Lexicon;
 use crate::text::case::Shape;
 use crate::text::mix;
-use normwerk_lm::{END, State, UNKNOWN, WordId};
+use normwerk_lm::{END, State, UNKNOWN};
 
 /// The units on each side whose words count wherever they stand.
 const REACH: isize = 5;
@@ -79,21 +79,6 @@ impl<'a> Lattice<'a> {
         self.picked(self.at).expect("a token is left")
     }
 
-    /// For one word model, the first two words of the guesses from a token on, or the end.
-    fn words_from(&self, start: usize, model: usize) -> impl Iterator<Item = WordId> {
-        let (mut words, mut count) = ([END; 2], 0);
-        for next in (start..start + 4).map_while(|at| self.picked(at)) {
-            for &word in &next.words[model].0 {
-                words[count] = word;
-                count += 1;
-                if count == words.len() {
-                    return words.into_iter().take(count);
-                }
-            }
-        }
-        words.into_iter().take(count + 1)
-    }
-
     /// For each word model, how much the words before raise a candidate's score, and how much it
     /// raises that of the next word and of the one after.
     fn fit(&self, candidate: &Candidate) -> impl Iterator<Item = [f32; 3]> {
@@ -101,8 +86,9 @@ impl<'a> Lattice<'a> {
             move |(number, (ngrams, &state))| {
                 let (words, alone) = &candidate.words[number];
                 let (left, mut state) = ngrams.model.score_all(state, words.iter().copied());
-                let after = self.words_from(self.at + candidate.tokens, number);
-
+                let after = (self.at + candidate.tokens..).map_while(|at| self.picked(at)).take(4);
+                let after =
+                    after.flat_map(|next| next.words[number].0.iter().copied()).chain([END]);
                 let mut fit = [left - alone, 0.0, 0.0];
                 for (gain, word) in fit[1..].iter_mut().zip(after) {
                     let score;

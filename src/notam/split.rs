@@ -99,19 +99,19 @@ mod tests {
     }
 
     proptest! {
-    #[test]
-    fn an_unchanged_pair_gives_unchanged_pieces(text in "[Aé1. \n]{0,80}", max in 0..20usize) {
-        prop_assert!(split_pair(&text, &text, max).iter().all(|[source, target]| source == target));
-    }
-
-            #[test]
-            fn pieces_are_bounded_and_lose_only_white_space(
-                text in "[Aé1. \n]{0,80}", max in 0..20usize,
-            ) {
-                let pieces = pieces(&text, max);
-                prop_assert!(pieces.iter().all(|p| (1..=max.max(1)).contains(&p.chars().count())));
-                let solid = |text: &str| text.replace([' ', '\n'], "");
-                prop_assert_eq!(solid(&pieces.concat()), solid(&text));
-            }
+        #[test]
+        fn an_unchanged_pair_gives_unchanged_pieces(text in "[Aé1. \n]{0,80}", max in 0..20usize) {
+            prop_assert!(split_pair(&text, &text, max).iter().all(|[source, target]| source == target));
         }
+
+        #[test]
+        fn pieces_are_bounded_and_lose_only_white_space(
+            text in "[Aé1. \n]{0,80}", max in 0..20usize,
+        ) {
+            let pieces = pieces(&text, max);
+            prop_assert!(pieces.iter().all(|p| (1..=max.max(1)).contains(&p.chars().count())));
+            let solid = |text: &str| text.replace([' ', '\n'], "");
+            prop_assert_eq!(solid(&pieces.concat()), solid(&text));
+        }
+    }
 }

@@ -3,7 +3,7 @@
 mod close;
 
 use super::{END, SPACE, Scorer, State, Symbol};
-use crate::text::fold;
+use crate::text::{fold, mix};
 use normwerk_lm::{self as lm, Model, WordId};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -180,17 +180,16 @@ struct CharacterScorer<'a> {
 }
 
 impl<'a> CharacterScorer<'a> {
-    const BITS: u32 = 12;
+    const REMEMBERED: usize = 1 << 12;
 
     fn new(model: &'a Model, characters: &'a Characters) -> Self {
-        Self { model, characters, recent: vec![(u64::MAX, (0.0, Model::EMPTY)); 1 << Self::BITS] }
+        Self { model, characters, recent: vec![(u64::MAX, (0.0, Model::EMPTY)); Self::REMEMBERED] }
     }
 
     #[inline]
     fn score(&mut self, state: lm::State, symbol: Symbol) -> (f32, lm::State) {
         let question = u64::from(state) << 32 | u64::from(symbol);
-        let place = question.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - Self::BITS);
-        let known = &mut self.recent[place as usize];
+        let known = &mut self.recent[mix(state.into(), symbol.into()) as usize % Self::REMEMBERED];
         if known.0 != question {
             *known = (question, self.model.score(state, self.characters.id(symbol)));
         }

@@ -18,22 +18,6 @@ pub(crate) struct Point {
     pub spans: Arc<[Span]>,
 }
 
-impl Point {
-    /// Appends a row's log-probabilities.
-    #[inline(always)]
-    fn mix(&self, at: usize, [generated, attention, gates]: [&Matrix; 3], logs: &mut Vec<f32>) {
-        let (first, gate) = (logs.len(), gates.values()[at]);
-        let [generating, copying] = [sigmoid(gate), sigmoid(-gate)];
-        logs.extend(generated.row(at).iter().map(|share| generating * share));
-        let row = &mut logs[first..];
-        for (&symbol, weight) in self.symbols[self.spans[at].clone()].iter().zip(attention.row(at))
-        {
-            row[symbol as usize] += copying * weight;
-        }
-        row.iter_mut().for_each(|share| *share = ln(*share + EPSILON));
-    }
-}
-
 vectorized! {
     fn generate(scores: &Matrix) -> Matrix {
         let mut generated = scores.clone();
@@ -46,12 +30,18 @@ vectorized! {
 
 vectorized! {
     fn mix(point: &Point, inputs: [&Matrix; 3]) -> Matrix {
-        let (height, width) = (inputs[0].height(), inputs[0].width());
-        let mut logs = Vec::with_capacity(height * width);
-        for at in 0..height {
-            point.mix(at, inputs, &mut logs);
+        let [generated, attention, gates] = inputs;
+        let mut logs = Vec::with_capacity(generated.values().len());
+        for (at, &gate) in gates.values().iter().enumerate() {
+            let [generating, copying] = [sigmoid(gate), sigmoid(-gate)];
+            logs.extend(generated.row(at).iter().map(|share| generating * share));
+            let row = &mut logs[at * generated.width()..];
+            for (&symbol, weight) in point.symbols[point.spans[at].clone()].iter().zip(attention.row(at)) {
+                row[symbol as usize] += copying * weight;
+            }
+            row.iter_mut().for_each(|share| *share = ln(*share + EPSILON));
         }
-        Matrix::new(height, width, logs)
+        Matrix::new(generated.height(), generated.width(), logs)
     }
 }
 

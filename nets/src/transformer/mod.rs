@@ -257,22 +257,17 @@ struct Cached<G: Graph> {
 impl<G: Graph> Decoder for Cached<G> {
     fn advance(&mut self, steps: &[Step]) -> Matrix {
         let graph = &self.weights.graph;
-        let past = |step: &Step| self.pasts[step.state - self.first].clone();
+        let earlier: Vec<Span> =
+            steps.iter().map(|step| self.pasts[step.state - self.first].clone()).collect();
         let fed = Fed {
             symbols: steps.iter().map(|step| step.symbol).collect(),
             sources: steps.iter().map(|step| step.source).collect(),
-            pasts: spans(steps.iter().map(|step| past(step).len() + 1)).into(),
+            pasts: spans(earlier.iter().map(|past| past.len() + 1)).into(),
         };
-
         let mut cache = Vec::new();
         let recall = |layer: usize, memory: [G::Tensor; 2]| {
             let extend = |old: &[G::Tensor; 2]| {
-                [0, 1].map(|part| {
-                    graph.apply(
-                        Append(steps.iter().map(past).collect()),
-                        [&old[part], &memory[part]],
-                    )
-                })
+                [0, 1].map(|part| graph.apply(Append(earlier.clone()), [&old[part], &memory[part]]))
             };
             cache.push(self.cache.get(layer).map_or_else(|| memory.clone(), extend));
             cache[layer].clone()

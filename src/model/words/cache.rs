@@ -11,7 +11,7 @@ const CAPACITY: usize = 150_000;
 /// A longer key is not kept, so that the number of entries bounds the memory.
 const LONGEST_KEY: usize = 256;
 
-/// Only about half of the new tokens reach the networks.
+/// More than a batch of the networks, since not every new token reaches them.
 const BATCH: usize = 2 * neural::Decoder::BATCH;
 
 /// Values by folded source, for tokens that are decoded and for those that are copied.
