@@ -11,6 +11,7 @@ mod library;
 mod networks;
 mod normalize;
 mod notam;
+mod released;
 mod resources;
 mod serve;
 mod split;
