@@ -1,0 +1,215 @@
+//! Text with its normalization, as the format `jsonl` writes it.
+
+use serde::Serialize;
+use std::ops::Range;
+
+/// How a unit stands to the training data (Lusetti 2018, section 6.1).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Category {
+    /// Seen with one form.
+    Unique,
+    /// Seen with several forms.
+    Ambiguous,
+    /// Not seen.
+    New,
+}
+
+/// A form that a unit may have.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Alternative {
+    /// The form.
+    pub normalized: String,
+    /// The probability that it is the right one.
+    pub confidence: f32,
+}
+
+impl Alternative {
+    /// A form with its probability.
+    pub fn new(normalized: impl Into<String>, confidence: f32) -> Self {
+        Self { normalized: normalized.into(), confidence }
+    }
+}
+
+/// One or more tokens with their normalization.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct NormalizedUnit {
+    /// The unit as it stands in the text.
+    pub source: String,
+    /// Empty if the unit belongs to the one before or was dropped.
+    pub normalized: String,
+    /// The offset of its first code point in the text.
+    pub start: usize,
+    /// The offset after its last code point.
+    pub end: usize,
+    /// The probability that `normalized` is right.
+    pub confidence: f32,
+    /// How the unit stands to the training data.
+    pub category: Category,
+    /// The other forms, the most probable first.
+    pub alternatives: Vec<Alternative>,
+}
+
+/// A text with its normalization.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Normalized {
+    /// The text as it was given.
+    pub text: String,
+    /// The text with each unit replaced, and all between the units as it was.
+    pub normalized: String,
+    /// The units, in order.
+    pub units: Vec<NormalizedUnit>,
+    /// What a reader should know, such as `foreign` for a message that was passed through.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<String>,
+    /// What a NOTAM model did.
+    #[serde(flatten)]
+    pub account: Option<Box<Account>>,
+}
+
+/// All that was done to a NOTAM. Offsets count the code points of its text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Account {
+    /// In order and without overlap. Applied to the text, they give the result.
+    pub edits: Vec<Edit>,
+    /// The passages that have no counterpart in the result.
+    pub dropped: Vec<Dropped>,
+    /// Why the guard refused a result.
+    pub refused: Vec<String>,
+    /// The probability that a network gave the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f32>,
+}
+
+/// One replacement in the input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Edit {
+    /// The first code point replaced.
+    pub start: usize,
+    /// The code point after the last one replaced.
+    pub end: usize,
+    /// What stood there.
+    pub from: String,
+    /// What stands there now.
+    pub to: String,
+    /// Why.
+    pub kind: EditKind,
+}
+
+/// The purpose of an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EditKind {
+    /// A short form or a standard phrase replaces another wording.
+    Abbreviation,
+    /// A long form replaces a short one.
+    Expansion,
+    /// The runway moves before its equipment.
+    Order,
+    /// A reason is dropped.
+    Reason,
+    /// A reference to a publication is dropped.
+    Reference,
+    /// The final period is added.
+    Period,
+    /// Only spacing or punctuation differs.
+    Punctuation,
+    /// Words are added, dropped or replaced in a way that the tables don't explain.
+    Wording,
+}
+
+/// A passage of the input that was left out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Dropped {
+    /// Its first code point.
+    pub start: usize,
+    /// The code point after its last.
+    pub end: usize,
+    /// The passage.
+    pub text: String,
+    /// Every token in it that has a digit.
+    pub numbers: Vec<String>,
+}
+
+/// What a system decided for some bytes of a text.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub span: Range<usize>,
+    pub category: Category,
+    pub best: Alternative,
+    pub others: Vec<Alternative>,
+}
+
+impl Normalized {
+    /// Puts the outcomes, which are in order, into the text.
+    #[doc(hidden)]
+    pub fn assemble(text: &str, outcomes: Vec<Outcome>, flags: Vec<String>) -> Self {
+        let mut normalized = String::with_capacity(text.len() + text.len() / 4);
+        let mut units = Vec::with_capacity(outcomes.len());
+        let (mut byte, mut offset, mut skip_space) = (0, 0, false);
+        for Outcome { span, category, best, others } in outcomes {
+            let (gap, source) = (&text[byte..span.start], &text[span.clone()]);
+            let start = offset + gap.chars().count();
+            (byte, offset) = (span.end, start + source.chars().count());
+            normalized.push_str(if skip_space {
+                gap.strip_prefix(' ').unwrap_or(gap)
+            } else {
+                gap
+            });
+            // A dropped unit takes one space along: the one before it, or else the one after.
+            let dropped = best.normalized.is_empty() && !source.is_empty();
+            skip_space = dropped && normalized.is_empty();
+            if dropped && gap.ends_with(' ') && normalized.ends_with(' ') {
+                normalized.pop();
+            }
+            normalized.push_str(&best.normalized);
+            units.push(NormalizedUnit {
+                source: source.into(),
+                normalized: best.normalized,
+                start,
+                end: offset,
+                confidence: best.confidence,
+                category,
+                alternatives: others,
+            });
+        }
+        normalized.push_str(&text[byte..]);
+        Self { text: text.into(), normalized, units, flags, account: None }
+    }
+
+    /// The bytes of the text that each unit stands for.
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        let (mut byte, mut offset) = (0, 0);
+        self.units.iter().map(move |unit| {
+            let gap = self.text[byte..].chars().take(unit.start - offset);
+            let start = byte + gap.map(char::len_utf8).sum::<usize>();
+            (byte, offset) = (start + unit.source.len(), unit.end);
+            start..byte
+        })
+    }
+
+    /// The same result with other forms for some units, which are counted from 0. Those forms are
+    /// certain.
+    pub fn corrected(&self, forms: impl IntoIterator<Item = (usize, String)>) -> Self {
+        let outcomes = self.units.iter().zip(self.spans()).map(|(unit, span)| Outcome {
+            span,
+            category: unit.category,
+            best: Alternative::new(&unit.normalized, unit.confidence),
+            others: unit.alternatives.clone(),
+        });
+        let mut outcomes: Vec<Outcome> = outcomes.collect();
+        for (unit, form) in forms {
+            if let Some(outcome) = outcomes.get_mut(unit) {
+                outcome.others.retain(|other| other.normalized != form);
+                outcome.best = Alternative::new(form, 1.0);
+            }
+        }
+        Self::assemble(&self.text, outcomes, self.flags.clone())
+    }
+}

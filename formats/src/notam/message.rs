@@ -1,0 +1,331 @@
+//! Finds the messages of a briefing, and item E in each. Nothing is copied or changed.
+
+use std::ops::Range;
+
+/// Enough bytes for a header, or for item A with several locations.
+const LOOKAHEAD: usize = 120;
+
+/// One message of a briefing, or a stretch of text that is none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// The line on which it starts, counted from 1.
+    pub line: usize,
+    /// Its bytes in the briefing, without the white space around them.
+    pub span: Range<usize>,
+    /// Its parts, or why they can't be found.
+    pub parsed: Result<Parsed, MessageError>,
+}
+
+/// The parts of a message that matter for rewriting.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parsed {
+    /// The bytes of item E's text in the briefing, without `E)` and surrounding white space.
+    pub item_e: Range<usize>,
+    /// The code in item Q, if there is one.
+    pub qcode: Option<String>,
+}
+
+/// Why a stretch of text is not a message with an item E.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MessageError {
+    /// It has neither a header nor a Q-line.
+    #[error("not a NOTAM: no header such as `A1234/25 NOTAMN`, and no item Q")]
+    NotAMessage,
+    /// There is no `E)`.
+    #[error("the message has no item E")]
+    NoItemE,
+    /// Nothing follows `E)`.
+    #[error("the message's item E is empty")]
+    EmptyItemE,
+}
+
+/// The messages in `text`, in order. Only white space and a byte order mark lie between them.
+///
+/// A message starts on a line that opens with a header, or, where that is missing, with a Q-line
+/// or with items A and B. Item E may hold empty lines, so one ends a message only if that is
+/// visibly complete, or if a message of another sort follows.
+pub fn parse_briefing(text: &str) -> Vec<Message> {
+    let mut messages = Vec::new();
+    let mut open: Option<(usize, usize, Option<Opening>)> = None;
+    let mut close = |open: Option<(usize, usize, Option<Opening>)>, end: usize| {
+        if let Some((line, start, opening)) = open {
+            let span = trim(text, start..end);
+            let parsed = opening.ok_or(MessageError::NotAMessage).and_then(|_| parse(text, &span));
+            messages.push(Message { line, span, parsed });
+        }
+    };
+    let mut offset = text.len() - text.trim_start_matches('\u{feff}').len();
+    let (mut after_blank, mut has_item_e, mut wrapped) = (true, false, false);
+    let mut previous = "";
+    for (number, line) in (1..).zip(text[offset..].split_inclusive('\n')) {
+        let start = offset;
+        offset += line.len();
+        let line = line.trim();
+        if line.is_empty() {
+            after_blank = true;
+            continue;
+        }
+        let rest = text[start..].trim_start();
+        let opening = opening(rest);
+        let current = open.and_then(|(_, _, opening)| opening);
+        let starts = match opening {
+            _ if open.is_none() || previous.ends_with("NNNN") => true,
+            Some(Opening::Header) => true,
+            Some(Opening::ItemQ) => has_item_e || current != Some(Opening::Header),
+            Some(Opening::ItemA) => current.is_none() || has_item_e && after_blank,
+            None => {
+                after_blank
+                    && has_item_e
+                    && (is_last_line(previous, wrapped) || is_other_message(rest))
+            }
+        };
+        if starts {
+            close(open.replace((number, start, opening)), start);
+            (has_item_e, wrapped) = (false, line.starts_with('('));
+        }
+        has_item_e |= markers(line, "E)").next().is_some();
+        (after_blank, previous) = (false, line);
+    }
+    close(open, text.len());
+    messages
+}
+
+/// Whether `text` starts as a whole message does, and not as a bare item E.
+pub fn opens_message(text: &str) -> bool {
+    opening(text.trim_start()).is_some()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Opening {
+    Header,
+    ItemQ,
+    ItemA,
+}
+
+/// How `text` opens a message, if it does.
+fn opening(text: &str) -> Option<Opening> {
+    let text = text.strip_prefix('(').unwrap_or(text);
+    let head = &text[..text.floor_char_boundary(LOOKAHEAD)];
+    if let Some(fields) = head.strip_prefix("Q)") {
+        let slashes = fields.trim_start().lines().next()?.matches('/').count();
+        return (slashes >= 5 || qcode(fields).is_some()).then_some(Opening::ItemQ);
+    }
+    if head.starts_with("A)") {
+        return (digits_in_item_b(head) == 10).then_some(Opening::ItemA);
+    }
+    let mut words = head.split_whitespace();
+    let (number, kind) = (words.next()?, words.next()?);
+    let is_number = |word: &str| word.contains('/') && word.ends_with(|c: char| c.is_ascii_digit());
+    // A header that is cited in prose goes on with more prose.
+    let stands_alone =
+        words.find(|word| !is_number(word)).is_none_or(|word| word.get(1..2) == Some(")"))
+            || head.lines().next()?.split_whitespace().all(|word| word == kind || is_number(word));
+    (is_number(number) && matches!(kind, "NOTAMN" | "NOTAMR" | "NOTAMC") && stands_alone)
+        .then_some(Opening::Header)
+}
+
+fn digits_in_item_b(head: &str) -> usize {
+    let time = markers(head, "B)").next().map_or("", |at| head[at + 2..].trim_start());
+    time.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+/// Whether `text` opens a SNOWTAM, a US domestic NOTAM or a message with a damaged header.
+fn is_other_message(text: &str) -> bool {
+    let head = &text[..text.floor_char_boundary(LOOKAHEAD)];
+    let (line, next_lines) = head.split_once('\n').unwrap_or((head, ""));
+    ["!", "SNOWTAM ", "(SNOWTAM ", "(ASHTAM "].iter().any(|start| head.starts_with(start))
+        || digits_in_item_b(line) >= 8
+        || matches!(
+            opening(next_lines.trim_start_matches(' ')),
+            Some(Opening::ItemQ | Opening::ItemA)
+        )
+}
+
+/// Whether nothing of a message can follow this line.
+fn is_last_line(line: &str, wrapped: bool) -> bool {
+    unbracketed(line, "G)").any(|at| is_limit(&line[at + 2..], None))
+        || line.starts_with("SOURCE:")
+        || wrapped && line.ends_with(')') && has_surplus_bracket(line)
+}
+
+fn has_surplus_bracket(text: &str) -> bool {
+    text.matches(')').count() > text.matches('(').count()
+}
+
+/// The code in the fields of a Q-line, which may be padded.
+fn qcode(fields: &str) -> Option<String> {
+    let code = fields.split('/').nth(1)?.trim();
+    let fits = code.len() == 5 && code.bytes().all(|byte| byte.is_ascii_uppercase());
+    (fits && code.starts_with('Q')).then(|| code.into())
+}
+
+/// The offsets at which `marker` stands at the start of a word.
+fn markers<'a>(text: &'a str, marker: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let starts_word = |&at: &usize| text[..at].chars().next_back().is_none_or(char::is_whitespace);
+    text.match_indices(marker).map(|(at, _)| at).filter(starts_word)
+}
+
+fn trim(text: &str, span: Range<usize>) -> Range<usize> {
+    let rest = text[span.clone()].trim_start();
+    let start = span.end - rest.len();
+    start..start + rest.trim_end().len()
+}
+
+fn parse(text: &str, span: &Range<usize>) -> Result<Parsed, MessageError> {
+    let message = &text[span.clone()];
+    // A schedule in item D may close a bracket after an E, so one outside brackets goes first.
+    let marker = (unbracketed(message, "E)").next())
+        .or_else(|| markers(message, "E)").next())
+        .ok_or(MessageError::NoItemE)?;
+    let (head, body) = (&message[..marker], &message[marker + 2..]);
+    let start = span.start + marker + 2;
+    let item_e = trim(text, start..start + item_e_length(body, message.starts_with('(')));
+    if item_e.is_empty() {
+        return Err(MessageError::EmptyItemE);
+    }
+    Ok(Parsed { item_e, qcode: head.split_once("Q)").and_then(|(_, fields)| qcode(fields)) })
+}
+
+/// The markers that don't close a bracket of their own line, as `(NEAR TWY E)` does.
+fn unbracketed<'a>(text: &'a str, marker: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let (mut seen, mut inside) = (0, false);
+    markers(text, marker).filter(move |&at| {
+        if let Some(mark) = text[seen..at].chars().rfind(|c| matches!(c, '(' | ')' | '\n')) {
+            inside = mark == '(';
+        }
+        seen = at;
+        !inside
+    })
+}
+
+/// How much of all that follows `E)` is item E.
+fn item_e_length(body: &str, wrapped: bool) -> usize {
+    let body = body.strip_suffix("NNNN").unwrap_or(body);
+    // Briefing services append when and where they got the message.
+    let stamp = markers(body, "CREATED:").last().filter(|&at| {
+        let date = body[at + "CREATED:".len()..].trim_start();
+        let dated = date.starts_with(|c: char| c.is_ascii_digit());
+        dated && (body[..at].ends_with('\n') || date.contains("SOURCE:"))
+    });
+    let body = body[..stamp.unwrap_or(body.len())].trim_end();
+    let limits = (unbracketed(body, "F)").find(|&at| is_limit(&body[at + 2..], Some("G)"))))
+        .or_else(|| unbracketed(body, "G)").find(|&at| is_limit(&body[at + 2..], None)));
+    if let Some(at) = limits {
+        return at;
+    }
+    match body.strip_suffix(')') {
+        Some(inner) if has_surplus_bracket(body) && (wrapped || inner.ends_with(['\n', '.'])) => {
+            inner.len()
+        }
+        _ => body.len(),
+    }
+}
+
+/// Whether `text` starts with a vertical limit and nothing more, up to the end of the line or the
+/// marker of the `next` item. That tells items F and G from the letters of a list.
+fn is_limit(text: &str, next: Option<&str>) -> bool {
+    const LONGEST: usize = 60;
+    const WORDS: &str = "SFC GND UNL UNLTD UNLIMITED SURFACE GROUND FL FT M AGL AMSL MSL ASFC";
+
+    let text = text[..text.floor_char_boundary(LONGEST)].trim_start();
+    let line = text.lines().next().unwrap_or("");
+    let limit = next.and_then(|next| line.split_once(next)).map_or(line, |(limit, _)| limit);
+    let mut words = limit.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    limit.contains(char::is_alphanumeric)
+        && words.all(|word| WORDS.split(' ').any(|known| known == word))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const HEAD: &str = "A0001/30 NOTAMN\nQ) XXAA/QMXLC/IV/M/A/000/999/0100N00100E005\n\
+                        A) XXAB B) 3001010000 C) 3001020000\n";
+
+    fn items(text: &str) -> Vec<Result<&str, MessageError>> {
+        let messages = parse_briefing(text).into_iter();
+        messages.map(|message| message.parsed.map(|parsed| &text[parsed.item_e])).collect()
+    }
+
+    #[test]
+    fn letters_and_brackets_in_prose_stay_in_item_e() {
+        for prose in [
+            "LIMITS:\nA) NO TRAINING\nB) NO UAS C) NO IFR\nE) PPR\nF) SLOW TAXI\nG) NO PJE",
+            "HOLD SHORT (NEAR TWY\nQ) AND CALL",
+            "STAND 4 CLSD (USE TWY F) 300M G) IS A TYPO",
+            "CLSD (SEE TWY Q)",
+            "FIRST PART\n\nSECOND PART",
+            "REPLACES\nA0002/30 NOTAMN OF LAST WEEK",
+            "AREA CREATED: 2 NM AROUND ARP",
+        ] {
+            assert_eq!(items(&format!("{HEAD}E) {prose}\n")), [Ok(prose)]);
+            assert_eq!(items(&format!("({HEAD}E) {prose})\n")), [Ok(prose)]);
+            assert_eq!(items(&format!("{HEAD}E) {prose}\nF) SFC G) FL095")), [Ok(prose)]);
+        }
+    }
+
+    #[test]
+    fn every_layout_gives_the_same_item_e_and_code() {
+        for text in [
+            "A0001/30 NOTAMR A0009/29\nQ) XXAA / QMXLC / IV / M  / A  /000/999/\nA) XXAB XXAC\n\
+             B) 3001010000 C) 3001020000 EST\nE) TWY K CLSD",
+            "A0001/30 NOTAMC A0009/29\r\nQ) XXAA/QMXLC/IV/M/A/000/999/\r\nA) XXAB B) 3001010000\r\n\
+             E)\r\nTWY K CLSD\r\n",
+            "A0001/30 NOTAMN Q)XXAA/QMXLC/IV/M/A/000/999/ A)XXAB B)3001010000 C)PERM E)TWY K CLSD \
+             F)GND G)500FT AGL",
+            "\u{feff}Q) XXAA/QMXLC/IV/M/A/000/999/\nA) XXAB B) 3001010000\nE) TWY K CLSD",
+            &format!("({HEAD}E) TWY K CLSD)\nNNNN\n"),
+            &format!("({HEAD}E) TWY K CLSD\nF) SFC\nG) UNL)"),
+            &format!("{HEAD}D) DLY (NOT WING E) 0800-0900\nE) TWY K CLSD\n)"),
+            &format!("{HEAD}E) TWY K CLSD\nCREATED: 01 Jan 2030 00:00:00\nSOURCE: XXAB"),
+        ] {
+            assert_eq!(items(text), [Ok("TWY K CLSD")], "{text}");
+            let code = parse_briefing(text)[0].parsed.clone().unwrap().qcode;
+            assert_eq!(code, "QMXLC".parse().ok(), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_parsed_is_named_with_its_line() {
+        let text = format!("BRIEFING\n\n{HEAD}\n{HEAD}E)\n\n{HEAD}E) ONE\n{HEAD}E) TWO");
+        let lines: Vec<_> = parse_briefing(&text).iter().map(|message| message.line).collect();
+        assert_eq!(lines, [1, 3, 7, 12, 16]);
+        let errors = [MessageError::NotAMessage, MessageError::NoItemE, MessageError::EmptyItemE];
+        assert_eq!(items(&text), [&errors.map(Err)[..], &[Ok("ONE"), Ok("TWO")]].concat());
+    }
+
+    #[test]
+    fn text_after_a_message_is_not_taken_for_its_item_e() {
+        for text in [
+            format!("{HEAD}E) ONE\nF) SFC G) UNL\n\nNEXT AERODROME"),
+            format!("({HEAD}E) ONE)\n\nNEXT AERODROME"),
+            format!("{HEAD}E) ONE\nNNNN\nZCZC 001"),
+            format!("{HEAD}E) ONE\n\n!XAB 01/001 XAB RWY 09 CLSD"),
+            format!("{HEAD}E) ONE\n\n0007 A) XXAB B) 01010600 C) 09 E) 30"),
+        ] {
+            assert_eq!(items(&text), [Ok("ONE"), Err(MessageError::NotAMessage)], "{text}");
+        }
+        let damaged = format!("{HEAD}E) ONE\n\n{}E) TWO", HEAD.replace("NOTAMN", "NOTMAN"));
+        assert_eq!(items(&damaged), [Ok("ONE"), Err(MessageError::NotAMessage), Ok("TWO")]);
+    }
+
+    proptest! {
+        #[test]
+        fn messages_cover_any_text_in_order(
+            text in r"(A1/30 NOTAMN|Q\) X/QMRLC/|[A-G]\)|SFC|NNNN|CREATED: 1|[()é \n\n]){0,40}",
+        ) {
+            let mut done = 0;
+            for message in parse_briefing(&text) {
+                prop_assert!(text[done..message.span.start].trim().is_empty());
+                done = message.span.end;
+                if let Ok(Parsed { item_e, .. }) = message.parsed {
+                    prop_assert!(message.span.start < item_e.start && item_e.end <= done);
+                    prop_assert!(!text[item_e].is_empty());
+                }
+            }
+            prop_assert!(text[done..].trim().is_empty());
+        }
+    }
+}

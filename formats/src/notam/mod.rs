@@ -1,0 +1,137 @@
+//! ICAO messages and briefings. Each item E is a segment, and all else is passed through.
+
+mod message;
+
+pub use message::{Message, MessageError, Parsed, opens_message, parse_briefing};
+
+use crate::{About, Definition};
+use crate::{Error, Result};
+use crate::{Input, Lines, Piece, Pieces, ReadOptions};
+use crate::{Normalized, Segment};
+use std::collections::VecDeque;
+use std::io::Write;
+
+/// The bytes that are parsed at once.
+const CHUNK: usize = 1 << 16;
+const LONGEST_MESSAGE: usize = 4 << 20;
+
+/// A stretch of a briefing, as the file has it.
+enum Stretch {
+    ItemE { text: String, line: usize, qcode: Option<String> },
+    Other(String),
+}
+
+/// Cuts a briefing into stretches, and warns of what is no message.
+struct Briefing<'a> {
+    lines: Lines<'a>,
+    name: String,
+    options: ReadOptions,
+    /// What is read but not yet cut, and the number of its first line.
+    text: String,
+    line: usize,
+    ready: VecDeque<Stretch>,
+    /// Whether the file may have more lines.
+    more: bool,
+}
+
+/// Every line ends in LF, and every offset stays.
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", " \n").replace('\r', "\n")
+}
+
+impl<'a> Briefing<'a> {
+    fn new(input: Input<'a>, options: &ReadOptions) -> Self {
+        let (name, lines) = (input.name.clone(), input.lines(options));
+        let (options, ready) = (options.clone(), VecDeque::new());
+        Self { lines, name, options, text: String::new(), line: 1, ready, more: true }
+    }
+
+    fn error(&self, line: usize, problem: impl Into<crate::Problem>) -> Error {
+        Error::input(&self.name, self.line + line - 1, problem)
+    }
+
+    fn cut(&mut self) -> Result<()> {
+        let wanted = CHUNK.max(2 * self.text.len());
+        while self.text.len() < wanted
+            && let Some(line) = self.lines.next().transpose()?
+        {
+            self.text.extend([&line.text, line.ending]);
+        }
+        let (more, plain) = (self.text.len() >= wanted, with_line_feeds(&self.text));
+        let messages = parse_briefing(&plain);
+        if let Some(long) = messages.iter().find(|message| message.span.len() > LONGEST_MESSAGE) {
+            return Err(self.error(long.line, "the message is longer than the limit of 4 MiB"));
+        }
+        // Where the last two end may depend on what follows.
+        let (whole, open) = messages.split_at(messages.len().saturating_sub(2 * usize::from(more)));
+        let end = open.first().map_or(plain.len(), |message| message.span.start);
+        let mut done = 0;
+        for message in whole {
+            match &message.parsed {
+                Ok(Parsed { item_e, qcode }) => {
+                    self.ready.push_back(Stretch::Other(self.text[done..item_e.start].into()));
+                    let (text, line) =
+                        (self.text[item_e.clone()].into(), self.line + message.line - 1);
+                    self.ready.push_back(Stretch::ItemE { text, line, qcode: qcode.clone() });
+                    done = item_e.end;
+                }
+                Err(problem) => {
+                    let problem = format_args!("{problem}; it is left as it is");
+                    self.options.warn(&self.name, self.line + message.line - 1, problem);
+                }
+            }
+        }
+        self.ready.push_back(Stretch::Other(self.text[done..end].into()));
+        self.line += plain[..end].matches('\n').count();
+        self.text.drain(..end);
+        self.more = more;
+        Ok(())
+    }
+}
+
+impl Iterator for Briefing<'_> {
+    type Item = Result<Stretch>;
+
+    fn next(&mut self) -> Option<Result<Stretch>> {
+        if self.ready.is_empty()
+            && self.more
+            && let Err(error) = self.cut()
+        {
+            return Some(Err(error));
+        }
+        self.ready.pop_front().map(Ok)
+    }
+}
+
+pub(crate) struct Notam;
+
+impl Definition for Notam {
+    fn about(&self) -> About {
+        About {
+            name: "notam",
+            description: "ICAO messages and briefings, of which only item E is rewritten",
+            extensions: &["notam"],
+            ..About::PLAIN
+        }
+    }
+
+    fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
+        Ok(read(Briefing::new(input, options)))
+    }
+}
+
+fn read(briefing: Briefing) -> Pieces {
+    Box::new(briefing.map(|stretch| {
+        let (text, line, qcode) = match stretch? {
+            Stretch::Other(text) => return Ok(Piece::Verbatim(text)),
+            Stretch::ItemE { text, line, qcode } => (text, line, qcode),
+        };
+        let ending = ["\r\n", "\r"].into_iter().find(|ending| text.contains(ending));
+        let mut segment = Segment::raw(text.replace("\r\n", "\n").replace('\r', "\n"), line);
+        segment.metadata.extend(qcode.map(|code| ("qcode".into(), code)));
+        let echo = move |result: &Normalized, output: &mut dyn Write| {
+            output.write_all(result.normalized.replace('\n', ending.unwrap_or("\n")).as_bytes())
+        };
+        Ok(Piece::Segment(segment, Box::new(echo)))
+    }))
+}

@@ -1,0 +1,118 @@
+//! Gathering the lines, cells or elements of a file into segments.
+
+use crate::Result;
+use crate::{Normalized, Segment};
+use crate::{Piece, Pieces};
+use std::io::{self, Write};
+use std::ops::Range;
+
+/// A file without boundaries is cut into segments of this many parts, so that it streams.
+pub const LONGEST_SEGMENT: usize = 10_000;
+
+/// Gives a stretch of a file with its normalized form put in.
+pub type Fill = Box<dyn FnOnce(&str) -> io::Result<String>>;
+
+/// A stretch of a file that takes at most one form.
+pub enum Part {
+    Unit {
+        source: String,
+        gold: Option<String>,
+        line: usize,
+        fill: Fill,
+    },
+    /// A segment of its own.
+    Whole(Segment, Fill),
+    /// Stays as it is, and the segment goes on.
+    Kept(String),
+    /// Stays as it is, and ends the segment.
+    Break(String),
+}
+
+/// Makes a segment of each run of units.
+pub fn gather<'a>(parts: impl Iterator<Item = Result<Part>> + 'a) -> Pieces<'a> {
+    let mut parts = parts.peekable();
+    Box::new(std::iter::from_fn(move || {
+        let first = match parts.next()? {
+            Err(error) => return Some(Err(error)),
+            Ok(Part::Kept(text) | Part::Break(text)) => return Some(Ok(Piece::Verbatim(text))),
+            Ok(Part::Whole(segment, fill)) => {
+                let echo = move |result: &Normalized, output: &mut dyn Write| {
+                    output.write_all(fill(&result.normalized)?.as_bytes())
+                };
+                return Some(Ok(Piece::Segment(segment, Box::new(echo))));
+            }
+            Ok(unit) => unit,
+        };
+        let goes_on = |part: &Result<Part>| matches!(part, Ok(Part::Unit { .. } | Part::Kept(_)));
+        let rest = std::iter::from_fn(|| parts.next_if(goes_on)?.ok());
+        Some(Ok(segment([first].into_iter().chain(rest).take(LONGEST_SEGMENT))))
+    }))
+}
+
+fn segment(parts: impl Iterator<Item = Part>) -> Piece {
+    // Each unit's writer, with what is kept after it.
+    let (mut units, mut fills, mut start) = (Vec::new(), Vec::<(Fill, String)>::new(), None);
+    for part in parts {
+        match (part, fills.last_mut()) {
+            (Part::Unit { source, gold, line, fill }, _) => {
+                start.get_or_insert(line);
+                units.push((source, gold));
+                fills.push((fill, String::new()));
+            }
+            (Part::Kept(text), Some((_, after))) => *after += &text,
+            _ => unreachable!("a run starts with a unit, and has no break"),
+        }
+    }
+    let echo = move |result: &Normalized, output: &mut dyn Write| {
+        fills.into_iter().zip(&result.units).try_for_each(|((fill, after), unit)| {
+            write!(output, "{}{after}", fill(&unit.normalized)?)
+        })
+    };
+    Piece::Segment(Segment::from_units(units, start.unwrap_or_default()), Box::new(echo))
+}
+
+/// A form for a column that can't be empty and has one line: `_` stands for none.
+pub fn to_field(form: &str) -> String {
+    let words: Vec<&str> = form.split_whitespace().collect();
+    if words.is_empty() { "_".into() } else { words.join(" ") }
+}
+
+/// Undoes [`to_field`].
+pub fn from_field(source: &str, field: String) -> String {
+    if field == "_" && source != "_" { String::new() } else { field }
+}
+
+/// Cuts a document that is held in memory into parts, from its start to its end.
+pub struct Cutter<'a> {
+    text: &'a str,
+    done: usize,
+    parts: Vec<Part>,
+}
+
+impl<'a> Cutter<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, done: 0, parts: Vec::new() }
+    }
+
+    /// Puts `part` in place of `span`, and keeps what stands before it.
+    pub fn replace(&mut self, span: Range<usize>, part: Part) {
+        if self.done < span.start {
+            self.parts.push(Part::Kept(self.text[self.done..span.start].into()));
+        }
+        self.parts.push(part);
+        self.done = span.end;
+    }
+
+    pub fn position(&self) -> usize {
+        self.done
+    }
+
+    pub fn end_segment(&mut self) {
+        self.parts.push(Part::Break(String::new()));
+    }
+
+    pub fn finish(mut self) -> Pieces<'static> {
+        self.parts.push(Part::Break(self.text[self.done..].into()));
+        gather(self.parts.into_iter().map(Ok))
+    }
+}

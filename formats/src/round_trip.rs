@@ -1,0 +1,60 @@
+//! What the tests and the fuzzer ask of every format: that it reads or refuses any bytes, and can
+//! read again what it wrote.
+
+use crate::Result;
+use crate::{Alternative, Category, Normalized, Outcome, Segment};
+use crate::{Format, Input, Piece, Purpose, ReadOptions};
+
+/// A form with all that has a meaning in some format.
+pub const AWKWARD: &str = "=a|b \\p <c> & \"d\", 'e'; _x000A_";
+
+pub fn result(segment: &Segment, form: &str) -> Normalized {
+    let spans = match &segment.units {
+        Some(units) => units.iter().map(|unit| unit.span.clone()).collect(),
+        None => {
+            let start = |word: &str| word.as_ptr() as usize - segment.text.as_ptr() as usize;
+            let words = segment.text.split_whitespace();
+            words.map(|word| start(word)..start(word) + word.len()).collect::<Vec<_>>()
+        }
+    };
+    let best = Alternative { normalized: form.into(), confidence: 1.0 };
+    let outcome =
+        |span| Outcome { span, category: Category::New, best: best.clone(), others: Vec::new() };
+    Normalized::assemble(&segment.text, spans.into_iter().map(outcome).collect(), Vec::new())
+}
+
+/// The file with [`AWKWARD`] for each unit, and its segments.
+pub fn rewrite(format: Format, file: &[u8], purpose: Purpose) -> Result<(Vec<u8>, Vec<Segment>)> {
+    let mut options = ReadOptions::default().for_purpose(purpose);
+    options.overwrite = true;
+    let (mut output, mut segments) = (Vec::new(), Vec::new());
+    for piece in format.read(Input::new("file", file), &options)? {
+        match piece? {
+            Piece::Verbatim(text) => output.extend(text.bytes()),
+            Piece::Deferred(write) => write(&mut output).unwrap(),
+            Piece::Segment(segment, echo) => {
+                echo(&result(&segment, AWKWARD), &mut output).unwrap();
+                segments.push(segment);
+            }
+        }
+    }
+    Ok((output, segments))
+}
+
+/// Whether the file could be read.
+pub fn survives(format: Format, file: &[u8]) -> bool {
+    let _ = rewrite(format, file, Purpose::Gold);
+    let Ok((output, _)) = rewrite(format, file, Purpose::Normalize) else { return false };
+    if let Err(error) = rewrite(format, &output, Purpose::Normalize) {
+        panic!("{error}, after {:?}", String::from_utf8_lossy(file));
+    }
+    true
+}
+
+/// Panics if a format fails on these bytes.
+#[cfg(fuzzing)]
+pub fn fuzz_formats(file: &[u8]) {
+    for &format in Format::ALL {
+        survives(format, file);
+    }
+}
