@@ -15,6 +15,8 @@ pub enum Purpose {
     Gold,
     /// Every unit needs the form that a tool gave it.
     Predicted,
+    /// Each line of `pairs` is one unit with the form that it must get, or with none to drop it.
+    Overrides,
 }
 
 type Listener = Arc<dyn Fn(&Diagnostic) + Send + Sync>;

@@ -124,12 +124,12 @@ impl Reader<'_> {
                     .into(),
             ),
             (Purpose::Predicted, count) => columns[count - 1],
-            (Purpose::Gold, _) if filled > 2 && self.header.is_none() => {
+            (Purpose::Gold | Purpose::Overrides, _) if filled > 2 && self.header.is_none() => {
                 return Err(format!(
                     "{filled} columns: expected the source, a tab and the target, or a header with `source` and `target`"
                 ));
             }
-            (Purpose::Gold, _) => target,
+            (Purpose::Gold | Purpose::Overrides, _) => target,
         };
         Ok((source, Some(target.into())))
     }
