@@ -1,18 +1,25 @@
 //! From bytes to lines.
 
-use crate::ReadOptions;
-use crate::{Error, Result};
+use crate::{Error, Piece, Pieces, Problem, ReadOptions, Result};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::{DecodingReader, MalformedError};
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
 use std::path::Path;
 
 pub const MAX_LINE_BYTES: usize = 4 << 20;
 /// For the formats that are held in memory.
 pub const MAX_DOCUMENT_BYTES: usize = 256 << 20;
-const MALFORMED: &str = "not valid UTF-8 (or the encoding given); name the file's with --encoding, such as --encoding windows-1252";
+const STANDARD_INPUT: &str = "standard input";
+
+fn malformed() -> Problem {
+    Problem::new("not valid UTF-8 (or the encoding given)").remedy_with(
+        "name the file's encoding, as in",
+        "encoding",
+        "windows-1252",
+    )
+}
 
 /// The bytes of a file, with its name for messages.
 pub struct Input<'a> {
@@ -28,7 +35,7 @@ impl<'a> Input<'a> {
     /// `-` is standard input.
     pub fn open(path: &Path) -> Result<Self> {
         if path == Path::new("-") {
-            return Ok(Self::new("standard input", io::stdin().lock()));
+            return Ok(Self::new(STANDARD_INPUT, io::stdin().lock()));
         }
         Ok(Self::new(
             path.display(),
@@ -36,9 +43,37 @@ impl<'a> Input<'a> {
         ))
     }
 
-    /// The first bytes, which stay to be read.
+    /// The first bytes, which stay to be read. They suffice to show a byte order mark or a zip file.
     pub fn start(&mut self) -> Result<&[u8]> {
+        self.peek(4)
+    }
+
+    /// At least `count` bytes, or all if there are fewer. They stay to be read. A terminal gives
+    /// only its first line.
+    pub(crate) fn peek(&mut self, count: usize) -> Result<&[u8]> {
+        let ready = self.bytes.fill_buf().map_err(Error::io(&self.name))?.len();
+        let is_typed = self.name == STANDARD_INPUT && io::stdin().is_terminal();
+        if ready == 0 {
+            // A terminal tells its end only once.
+            self.bytes = Box::new(io::empty());
+        } else if ready < count && !is_typed {
+            let mut start = Vec::new();
+            let mut first = self.bytes.by_ref().take(count as u64);
+            first.read_to_end(&mut start).map_err(Error::io(&self.name))?;
+            let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
+            self.bytes = Box::new(Cursor::new(start).chain(rest));
+        }
         self.bytes.fill_buf().map_err(Error::io(&self.name))
+    }
+
+    /// The pieces that `read` makes of the lines, after a byte order mark if there is one.
+    pub(crate) fn pieces<P: Iterator<Item = Result<Piece>> + 'a>(
+        mut self,
+        options: &ReadOptions,
+        read: impl FnOnce(Lines<'a>) -> P,
+    ) -> Result<Pieces<'a>> {
+        let mark = Encoding::for_bom(self.start()?).map(|_| Ok(Piece::Verbatim("\u{feff}".into())));
+        Ok(Box::new(mark.into_iter().chain(read(self.lines(options)))))
     }
 
     /// The whole text, which keeps a byte order mark.
@@ -46,12 +81,14 @@ impl<'a> Input<'a> {
         let mark = if Encoding::for_bom(self.start()?).is_some() { "\u{feff}" } else { "" };
         let reader = DecodingReader::new(self.bytes, encoding.unwrap_or(UTF_8).new_decoder());
         let mut bytes = Vec::from(mark);
-        let fail = |line, problem| Err(Error::input(&self.name, line, problem));
+        let fail = |line, problem: Problem| Err(Error::input(&self.name, line, problem));
         match reader.take(MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes) {
-            Ok(size) if size > MAX_DOCUMENT_BYTES => fail(None, "larger than the limit of 256 MiB"),
-            Ok(_) => String::from_utf8(bytes).or_else(|_| fail(None, MALFORMED)),
+            Ok(size) if size > MAX_DOCUMENT_BYTES => {
+                fail(None, "larger than the limit of 256 MiB".into())
+            }
+            Ok(_) => String::from_utf8(bytes).or_else(|_| fail(None, malformed())),
             Err(error) if MalformedError::wrapped_in(&error).is_some() => {
-                fail(Some(bytes.split(|&byte| byte == b'\n').count()), MALFORMED)
+                fail(Some(bytes.split(|&byte| byte == b'\n').count()), malformed())
             }
             Err(error) => Err(Error::io(&self.name)(error)),
         }
@@ -89,11 +126,7 @@ impl Lines<'_> {
         &self.name
     }
 
-    pub fn error(
-        &self,
-        line: impl Into<Option<usize>>,
-        problem: impl Into<crate::Problem>,
-    ) -> Error {
+    pub fn error(&self, line: impl Into<Option<usize>>, problem: impl Into<Problem>) -> Error {
         Error::input(&self.name, line, problem)
     }
 
@@ -138,7 +171,9 @@ impl Iterator for Lines<'_> {
         self.number += 1;
         let line = self.read().map_err(|error| match error.kind() {
             io::ErrorKind::FileTooLarge => self.error(self.number, error),
-            _ if MalformedError::wrapped_in(&error).is_some() => self.error(self.number, MALFORMED),
+            _ if MalformedError::wrapped_in(&error).is_some() => {
+                self.error(self.number, malformed())
+            }
             _ => Error::io(&self.name)(error),
         });
         line.transpose()

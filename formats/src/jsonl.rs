@@ -1,19 +1,21 @@
-//! A JSON object a line. Keys that are not ours are kept as they were written.
+//! A JSON object a line. Our keys are put into the line, whose other bytes stay.
 
-use crate::{About, Definition, Input, Result, Writer};
-use crate::{Line, Lines, Piece, Pieces, Problem, Purpose, ReadOptions};
+use crate::spelling::fold;
+use crate::{About, Column, Definition, Input, Result, Writer};
+use crate::{Error, Line, Piece, Pieces, Problem, Purpose, ReadOptions};
 use crate::{Normalized, Segment, Unit};
 use indexmap::IndexMap;
-use serde::Deserialize;
-use serde_json::value::{RawValue, to_raw_value};
+use regex::{Captures, Regex};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::LazyLock;
 
-#[derive(Deserialize)]
-struct Record {
-    text: String,
-    normalized: Option<String>,
-    units: Option<Vec<RecordUnit>>,
-}
+const TEXT: &str = "text";
+const NORMALIZED: &str = "normalized";
+const UNITS: &str = "units";
 
 #[derive(Deserialize)]
 struct RecordUnit {
@@ -22,8 +24,6 @@ struct RecordUnit {
     start: Option<usize>,
     end: Option<usize>,
 }
-
-type Object = IndexMap<String, Box<RawValue>>;
 
 pub(crate) struct Jsonl;
 
@@ -34,12 +34,32 @@ impl Definition for Jsonl {
             description: "A JSON object a line, with `text`",
             extensions: &["jsonl", "ndjson"],
             has_forms: true,
+            has_columns: true,
             ..About::PLAIN
         }
     }
 
+    fn recognizes(&self, start: &str) -> bool {
+        let Some(line) = start.lines().map(str::trim).find(|line| !line.is_empty()) else {
+            return false;
+        };
+        // The first record may be longer than what we see of the file.
+        let is_cut = line.len() > crate::recognize::SAMPLE_BYTES / 2;
+        line.starts_with('{')
+            && match Object::parse(line) {
+                Ok(object) => !object.values.is_empty(),
+                Err(error) => error.is_eof() && is_cut,
+            }
+    }
+
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
-        Ok(read(input.lines(options), options))
+        let (name, own) = (input.name.clone(), options.clone());
+        let read = move |line: Result<Line>| {
+            let line = line?;
+            let number = line.number;
+            piece(line, &own).map_err(|problem| Error::input(&name, number, problem))
+        };
+        input.pieces(options, |lines| lines.map(read))
     }
 
     fn writer(&self) -> Option<Box<dyn Writer>> {
@@ -47,77 +67,165 @@ impl Definition for Jsonl {
     }
 }
 
-fn read<'a>(mut lines: Lines<'a>, options: &ReadOptions) -> Pieces<'a> {
-    let options = options.clone();
-    Box::new(std::iter::from_fn(move || {
-        let line = lines.next()?;
-        Some(line.and_then(|line| {
-            let number = line.number;
-            piece(line, &options).map_err(|problem| lines.error(number, problem))
-        }))
-    }))
+/// JSON with U+FFFD for each lone surrogate, such as half an emoji. Every offset stays.
+fn mend(json: &str) -> std::borrow::Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        let pair = r"\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}";
+        Regex::new(&format!(r"\\\\|{pair}|(\\u[dD][89a-fA-F][[:xdigit:]]{{2}})"))
+            .expect("a valid pattern")
+    });
+    ESCAPE.replace_all(json, |found: &Captures| {
+        if found.get(1).is_some() { r"\ufffd" } else { &found[0] }.to_string()
+    })
+}
+
+/// A JSON object as it was written.
+struct Object {
+    json: String,
+    /// The bytes of each key's value.
+    values: IndexMap<String, Range<usize>>,
+}
+
+/// The bytes that a value takes of the JSON that it was read from.
+fn span(json: &str, value: &RawValue) -> Range<usize> {
+    let start = value.get().as_ptr() as usize - json.as_ptr() as usize;
+    start..start + value.get().len()
+}
+
+/// `json` with other text in place of some spans, which don't overlap.
+fn splice(json: &str, mut changes: Vec<(Range<usize>, String)>) -> String {
+    changes.sort_by_key(|change| change.0.start);
+    let (mut spliced, mut done) = (String::new(), 0);
+    for (span, text) in changes {
+        spliced.extend([&json[done..span.start], &text]);
+        done = span.end;
+    }
+    spliced + &json[done..]
+}
+
+/// The keys of a struct, each with its value as JSON.
+fn fields(value: &impl Serialize) -> serde_json::Result<IndexMap<String, String>> {
+    let json = serde_json::to_string(value)?;
+    let values: IndexMap<String, &RawValue> = serde_json::from_str(&json)?;
+    Ok(values.into_iter().map(|(key, value)| (key, value.get().into())).collect())
+}
+
+impl Object {
+    fn parse(json: &str) -> serde_json::Result<Self> {
+        let mended = mend(json);
+        let values: IndexMap<String, &RawValue> = serde_json::from_str(&mended)?;
+        let values = values.into_iter().map(|(key, value)| (key, span(&mended, value)));
+        Ok(Self { json: json.into(), values: values.collect() })
+    }
+
+    /// A key's value as JSON, unless it is missing or null.
+    fn raw(&self, key: &str) -> Option<&str> {
+        Some(&self.json[self.values.get(key)?.clone()]).filter(|&value| value != "null")
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: &str, kind: &str) -> Result<Option<T>, String> {
+        let value = self.raw(key).map(|value| serde_json::from_str(&mend(value)));
+        value.transpose().map_err(|_| format!("expected {kind} in `{key}`"))
+    }
+
+    /// The key that a column stands for, in the object's spelling.
+    fn key(&self, column: Option<&Column>, usual: &str) -> Result<String, String> {
+        let name = match column {
+            None => usual,
+            Some(Column::Name(name)) => name,
+            Some(Column::Index(index)) => {
+                (self.values.keys().nth(*index)).ok_or(format!("there is no key {}", index + 1))?
+            }
+        };
+        let other_case = || self.values.keys().find(|key| fold(key) == fold(name));
+        let key = (!self.values.contains_key(name)).then(other_case).flatten();
+        Ok(key.map_or(name, String::as_str).into())
+    }
+
+    /// The JSON with these values. Keys that it lacks are added at its end.
+    fn with(&self, values: IndexMap<String, String>) -> serde_json::Result<String> {
+        let end = self.values.values().map(|span| span.end).max().unwrap_or_default();
+        let changes = values.into_iter().map(|(key, value)| match self.values.get(&key) {
+            Some(span) => Ok((span.clone(), value)),
+            None => Ok((end..end, format!(",{}:{value}", serde_json::to_string(&key)?))),
+        });
+        Ok(splice(&self.json, changes.collect::<serde_json::Result<_>>()?))
+    }
 }
 
 fn piece(line: Line, options: &ReadOptions) -> Result<Piece, Problem> {
-    if line.text.trim().is_empty() {
-        return Ok(Piece::Verbatim(line.text + line.ending));
+    let Line { text: json, ending, number } = line;
+    if json.trim().is_empty() {
+        return Ok(Piece::Verbatim(json + ending));
     }
-    let explain = |error: serde_json::Error| {
-        format!(
-            "expected a JSON object with `text` on each line: {}",
-            error.to_string().replace(" at line 1 column", " at column")
-        )
-    };
-    let mut object: Object = serde_json::from_str(&line.text).map_err(explain)?;
-    let Record { text, normalized, units } = serde_json::from_str(&line.text).map_err(explain)?;
+    let record = Object::parse(&json).map_err(|error| {
+        let error = error.to_string().replace(" at line 1 column", " at column");
+        format!("expected a JSON object with `text` on each line: {error}")
+    })?;
+    let source = record.key(options.table.source.as_ref(), TEXT)?;
+    let target = record.key(options.table.target.as_ref(), NORMALIZED)?;
+    let text: String = record.get(&source, "a string")?.ok_or_else(|| {
+        let keys: Vec<&str> = record.values.keys().take(20).map(String::as_str).collect();
+        Problem::new(format!("the object has no `{source}` (its keys: {})", keys.join(", ")))
+            .remedy("name the text's key with", "source_column")
+    })?;
+    let gold: Option<String> = record.get(&target, "a string")?;
+    let units = record.get(UNITS, "a list of objects with `source`, or `start` and `end`")?;
     let mut units = units.map(|units| locate(&text, units)).transpose()?;
     let labelled = units.iter().flatten().filter(|unit| unit.gold.is_some()).count();
+    // The units hold the forms of `normalized`, which another key may contradict.
+    let is_other_key = fold(&target) != NORMALIZED;
     if options.purpose == Purpose::Normalize {
-        if labelled > 0 || normalized.is_some() {
+        if labelled > 0 || gold.is_some() {
             options.may_replace("normalized forms")?;
         }
-    } else if units.as_ref().is_none_or(|units| labelled < units.len()) {
+    } else if is_other_key || units.as_ref().is_none_or(|units| labelled < units.len()) {
         units = None;
-        normalized
-            .as_ref()
-            .ok_or("it needs `normalized`, for the whole text or in each of its `units`")?;
+        if gold.is_none() {
+            let elsewhere =
+                if is_other_key { "" } else { ", for the whole text or in each of its `units`" };
+            return Err(Problem::new(format!("it needs `{target}`{elsewhere}"))
+                .remedy("name another key with", "target_column"));
+        }
     }
+    let others = record.values.keys().filter(|&key| *key != source && *key != target);
+    let metadata =
+        others.filter_map(|key| Some((key.clone(), record.get(key, "a string").ok()??))).collect();
+    let overwrite = options.overwrite;
     let echo = move |result: &Normalized, output: &mut dyn Write| {
-        // Given units keep their other keys too.
-        let given: Vec<Object> = object
-            .get("units")
-            .and_then(|units| serde_json::from_str(units.get()).ok())
-            .unwrap_or_default();
-        let units = match given.len() != result.units.len() {
-            true => to_raw_value(&result.units)?,
-            false => to_raw_value(
-                &given
-                    .into_iter()
-                    .zip(&result.units)
-                    .map(|(old, new)| merge(old, new))
-                    .collect::<io::Result<Vec<_>>>()?,
-            )?,
-        };
-        object.insert("normalized".into(), to_raw_value(&result.normalized)?);
-        object.insert("units".into(), units);
-        if let Some(account) = &result.account {
-            object = merge(object, account)?;
-        }
+        let mut values = IndexMap::from([
+            (target, serde_json::to_string(&result.normalized)?),
+            (UNITS.into(), write_units(record.raw(UNITS), result)?),
+        ]);
+        values.extend(result.account.as_ref().map(fields).transpose()?.into_iter().flatten());
         if !result.flags.is_empty() {
-            object.insert("flags".into(), to_raw_value(&result.flags)?);
+            values.insert("flags".into(), serde_json::to_string(&result.flags)?);
         }
-        serde_json::to_writer(&mut *output, &object)?;
-        output.write_all(line.ending.as_bytes())
+        let is_taken = |key: &&String| !overwrite && *key != UNITS && record.raw(key).is_some();
+        if let Some(key) = values.keys().find(is_taken) {
+            let problem =
+                format!("line {number} of the input has a `{key}` that would be replaced");
+            return Err(io::Error::other(problem));
+        }
+        write!(output, "{}{ending}", record.with(values)?)
     };
-    Ok(Piece::Segment(
-        Segment { units, gold: normalized, ..Segment::raw(text, line.number) },
-        Box::new(echo),
-    ))
+    let segment = Segment { units, gold, metadata, ..Segment::raw(text, number) };
+    Ok(Piece::Segment(segment, Box::new(echo)))
 }
 
-fn merge(mut old: Object, new: &impl serde::Serialize) -> io::Result<Object> {
-    old.extend(serde_json::from_str::<Object>(&serde_json::to_string(new)?)?);
-    Ok(old)
+/// The result's units as JSON. Those that were given keep their source and their other keys.
+fn write_units(given: Option<&str>, result: &Normalized) -> serde_json::Result<String> {
+    let json = given.unwrap_or("[]");
+    let given: Vec<&RawValue> = serde_json::from_str(json)?;
+    if given.len() != result.units.len() {
+        return serde_json::to_string(&result.units);
+    }
+    let changes = given.into_iter().zip(&result.units).map(|(old, new)| {
+        let (unit, mut values) = (Object::parse(old.get())?, fields(new)?);
+        values.retain(|key, _| key != "source" || unit.raw(key).is_none());
+        Ok((span(json, old), unit.with(values)?))
+    });
+    Ok(splice(json, changes.collect::<serde_json::Result<_>>()?))
 }
 
 /// Finds each unit in the text, by its offsets or else by its source.
@@ -138,7 +246,7 @@ fn locate(text: &str, units: Vec<RecordUnit>) -> Result<Vec<Unit>, String> {
         let span =
             span.filter(|span| unit.source.is_none_or(|source| source == text[span.clone()]));
         let span = span.ok_or(format!(
-            "unit {number} is not found in `text` after the one before; offsets count code points"
+            "unit {number} is not found in the text after the one before; offsets count code points"
         ))?;
         done = span.end;
         Ok(Unit::new(span, unit.normalized))

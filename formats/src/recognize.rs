@@ -3,6 +3,9 @@
 use crate::{Format, Input, Purpose, ReadOptions, Result};
 use std::path::Path;
 
+/// How much of a file is looked at.
+pub const SAMPLE_BYTES: usize = 1 << 16;
+
 impl Input<'_> {
     /// The format that the options name, or else the one that the content or the extension shows.
     /// Where nothing tells, it is text, or pairs if forms are needed.

@@ -1,12 +1,9 @@
 //! Plain text: a message a line.
 
 use crate::{About, Definition, Input, Result, Writer};
-use crate::{Line, Lines, Piece, Pieces, ReadOptions, whatsapp};
+use crate::{Line, Piece, Pieces, ReadOptions};
 use crate::{Normalized, Segment};
 use std::io::{self, Write};
-
-/// A chat export shows within this many lines.
-const FIRST_LINES: usize = 5;
 
 pub(crate) struct Text;
 
@@ -16,7 +13,7 @@ impl Definition for Text {
     }
 
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
-        Ok(read(input.lines(options), options))
+        input.pieces(options, |lines| lines.map(|line| line.map(piece)))
     }
 
     fn writer(&self) -> Option<Box<dyn Writer>> {
@@ -24,21 +21,11 @@ impl Definition for Text {
     }
 }
 
-fn read<'a>(lines: Lines<'a>, options: &ReadOptions) -> Pieces<'a> {
-    let (name, options) = (lines.name().to_string(), options.clone());
-    let mut may_warn = true;
-    Box::new(lines.map(move |line| {
-        let Line { text, ending, number } = line?;
-        if may_warn && number <= FIRST_LINES && whatsapp::is_stamped(&text) {
-            let message = "this looks like a chat export; --from whatsapp keeps names and dates";
-            options.warn(&name, number, message);
-            may_warn = false;
-        }
-        let echo = move |result: &Normalized, output: &mut dyn Write| {
-            write!(output, "{}{ending}", result.normalized)
-        };
-        Ok(Piece::Segment(Segment::raw(text, number), Box::new(echo)))
-    }))
+fn piece(Line { text, ending, number }: Line) -> Piece {
+    let echo = move |result: &Normalized, output: &mut dyn Write| {
+        write!(output, "{}{ending}", result.normalized)
+    };
+    Piece::Segment(Segment::raw(text, number), Box::new(echo))
 }
 
 impl Writer for Text {
