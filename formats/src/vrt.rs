@@ -120,7 +120,7 @@ impl Reader {
             (Purpose::Normalize, _) => None,
             (_, Some(target)) => Some(from_field(&source, cell(target)?)),
             (Purpose::Predicted, None) => Some(from_field(&source, cell(cells.len() - 1)?)),
-            (Purpose::Gold, None) => {
+            (Purpose::Gold | Purpose::Overrides, None) => {
                 return Err("give the number of the gold forms' column with --target-column".into());
             }
         };
