@@ -1,7 +1,8 @@
-//! Finding the header of a table, and the columns that we read and write.
+//! Choosing the columns of a table that we read and write.
 
+use crate::header::Evidence;
 use crate::spelling::{fold, prefix};
-use crate::{Purpose, ReadOptions};
+use crate::{Problem, Purpose, ReadOptions};
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
@@ -22,8 +23,6 @@ pub const TARGETS: [&str; 8] =
     [NEW, "normalised", "normalization", "normalisation", "norm", "target", "gold", "standard"];
 /// The name of the column that we add.
 pub const NEW: &str = "normalized";
-/// The header is among this many rows at the top.
-pub const TOP_ROWS: usize = 50;
 
 /// The cells of a row that hold something, by their column, counted from 0.
 pub type Cells = BTreeMap<usize, String>;
@@ -76,9 +75,9 @@ impl FromStr for Condition {
 }
 
 impl Column {
-    pub fn find(&self, header: &Cells) -> Result<Option<usize>, String> {
+    pub fn find(&self, header: &Cells) -> Result<Option<usize>, Problem> {
         match self {
-            Self::Name(name) => find(header, &[&fold(name)], "its number"),
+            Self::Name(name) => only(named(header, &[&fold(name)]), "; choose one by its number"),
             Self::Index(index) => Ok(Some(*index)),
         }
     }
@@ -91,19 +90,32 @@ impl Column {
     }
 }
 
-fn named(header: &Cells, names: &[&str]) -> Cells {
+pub fn named(header: &Cells, names: &[&str]) -> Cells {
     let found = header.iter().filter(|(_, cell)| names.contains(&&*fold(cell)));
     found.map(|(&at, cell)| (at, cell.clone())).collect()
 }
 
-/// The one column that has one of the names.
-pub fn find(header: &Cells, names: &[&str], remedy: &str) -> Result<Option<usize>, String> {
-    match named(header, names) {
-        found if found.len() > 1 => {
-            Err(format!("several columns fit; choose one with {remedy}{}", choices(&found)))
-        }
-        found => Ok(found.into_keys().next()),
+fn only(found: Cells, advice: &str) -> Result<Option<usize>, Problem> {
+    match found.len() {
+        0 | 1 => Ok(found.into_keys().next()),
+        _ => Err(format!("several columns fit{}{advice}", choices(&found)).into()),
     }
+}
+
+/// The one column that has one of the names. `option` would choose among several.
+pub fn find(
+    header: &Cells,
+    names: &[&str],
+    option: &'static str,
+) -> Result<Option<usize>, Problem> {
+    only(named(header, names), "").map_err(|problem| problem.remedy("choose one with", option))
+}
+
+/// Asks for the source column of a table that starts with this row.
+pub fn source_unknown(first: &Cells) -> Problem {
+    Problem::new(format!("no header names the source column{}", choices(first)))
+        .remedy("choose it with", "source_column")
+        .remedy("if this row is data, also say", "no_header")
 }
 
 fn choices(header: &Cells) -> String {
@@ -113,44 +125,22 @@ fn choices(header: &Cells) -> String {
     if names.is_empty() { String::new() } else { format!(" (columns: {})", names.join(", ")) }
 }
 
-fn width(cells: &Cells) -> usize {
+pub fn width(cells: &Cells) -> usize {
     cells.last_key_value().map_or(0, |(at, _)| at + 1)
 }
 
-/// Where a table starts among the rows at its top.
-#[derive(Clone, Copy)]
-pub struct Start {
-    /// The header, or the first row if there is none.
-    pub row: usize,
-    /// Whether a column's name showed that it is the header.
-    pub by_name: bool,
-}
-
 impl TableOptions {
-    /// Titles and notes above the header are narrower than the table, or lack the columns' names.
-    pub fn start(&self, top: &[&Cells]) -> Option<Start> {
-        let filled = || (0..top.len()).filter(|&row| !top[row].is_empty());
-        if self.no_header {
-            return filled().next().map(|row| Start { row, by_name: false });
+    /// The name of the column that we add.
+    pub(crate) fn new_name(&self) -> String {
+        match &self.target {
+            Some(Column::Name(name)) => name.clone(),
+            _ => NEW.into(),
         }
-        let mut widths: Vec<usize> = filled().map(|row| width(top[row])).collect();
-        widths.sort_unstable();
-        let usual = *widths.get(widths.len() / 2)?;
-        let is_wide = |row: &usize| width(top[*row]) >= usual;
-        let given = match &self.source {
-            Some(Column::Name(name)) => Some(fold(name)),
-            _ => None,
-        };
-        let names = given.as_deref().map_or(SOURCES.to_vec(), |name| vec![name]);
-        // Without a name to look for, a word far down is more likely a user's text than a header.
-        let first_wide = filled().find(is_wide)?;
-        let by_number = matches!(self.source, Some(Column::Index(_)));
-        let with_name = || {
-            let rows = filled().filter(|&row| !by_number || row <= first_wide);
-            rows.filter(|&row| !named(top[row], &names).is_empty())
-        };
-        let found = with_name().find(is_wide).or(with_name().next());
-        Some(Start { row: found.unwrap_or(first_wide), by_name: found.is_some() })
+    }
+
+    /// Whether the source is chosen by its place, which every table has.
+    pub(crate) fn is_by_number(&self) -> bool {
+        self.no_header || matches!(self.source, Some(Column::Index(_)))
     }
 }
 
@@ -164,23 +154,30 @@ pub struct Columns {
 
 impl Columns {
     /// `first` is the row at which the table starts.
-    pub fn new(first: &Cells, options: &ReadOptions) -> Result<Self, String> {
+    pub fn new(first: &Cells, evidence: Evidence, options: &ReadOptions) -> Result<Self, Problem> {
         let (table, none) = (&options.table, Cells::new());
         let header = if table.no_header { &none } else { first };
         let needed = |column: &Column| {
             let found = column.find(header)?.filter(|&at| table.no_header || at < width(header));
-            found.ok_or(column.missing(header))
-        };
-        let unnamed = |what: &str| {
-            format!("choose the {what} column with --{what}-column{}", choices(header))
+            found.ok_or(Problem::new(column.missing(header)))
         };
         let source = match &table.source {
+            Some(Column::Index(_)) if evidence == Evidence::Lacking => {
+                let problem = Problem::new("this row looks like data, and not like a header");
+                return Err(problem
+                    .remedy("if it is, say", "no_header")
+                    .remedy("choose a column by name with", "source_column"));
+            }
             Some(column) => needed(column)?,
             None if table.no_header => 0,
-            None => find(header, &SOURCES, "--source-column")?
-                .ok_or(unnamed("source") + ", or say --no-header")?,
+            None => {
+                let header = if evidence == Evidence::Name { header } else { &none };
+                find(header, &SOURCES, "source_column")?.ok_or(source_unknown(first))?
+            }
         };
-        let own = || find(header, &[NEW], "--target-column");
+        let unnamed = Problem::new(format!("no header names the target column{}", choices(header)))
+            .remedy("choose it with", "target_column");
+        let own = || find(header, &[NEW], "target_column");
         let target = match (&table.target, options.purpose) {
             (Some(column), Purpose::Normalize) => column.find(header)?,
             (None, Purpose::Normalize) => own()?,
@@ -188,12 +185,12 @@ impl Columns {
             (Some(column), _) => Some(needed(column)?),
             (None, Purpose::Predicted) if table.no_header => Some(width(first) - 1),
             (None, _) if table.no_header => Some(source + 1),
-            (None, _) => Some(find(header, &TARGETS, "--target-column")?.ok_or(unnamed("target"))?),
+            (None, _) => Some(find(header, &TARGETS, "target_column")?.ok_or(unnamed)?),
         };
         if target == Some(source) {
             return Err("the source and the target are the same column".into());
         }
         let only = table.only.iter().map(|only| Ok((needed(&only.0)?, only.1.clone())));
-        Ok(Self { source, target, only: only.collect::<Result<_, String>>()? })
+        Ok(Self { source, target, only: only.collect::<Result<_, Problem>>()? })
     }
 }

@@ -1,12 +1,13 @@
 //! Tables as text. A row keeps its bytes, quotes and all, and gets one more cell.
 
 use crate::Normalized;
-use crate::columns::{Cells, Start, TOP_ROWS};
+use crate::columns::Cells;
+use crate::header::{Evidence, Start, TOP_ROWS, is_id};
 use crate::input::MAX_LINE_BYTES;
 use crate::parts::{Part, gather};
-use crate::table::{HEADER, Row, Table};
-use crate::{About, Definition, Writer};
-use crate::{Error, Result};
+use crate::table::{HEADER, Row, RowReader};
+use crate::{About, Definition, Writer, unfinished};
+use crate::{Error, Problem, Result};
 use crate::{Input, Line, Piece, Pieces, ReadOptions};
 use csv_core::ReadFieldResult;
 use encoding_rs::{Encoding, UTF_8};
@@ -111,7 +112,7 @@ impl Top {
         let mut reader = Records::new("", lines.iter().cloned().map(Ok), delimiter);
         let records: Vec<Record> = std::iter::from_fn(|| reader.read().ok()?).collect();
         let cells: Vec<&Cells> = records.iter().map(|record| &record.cells).collect();
-        Self { delimiter, start: options.table.start(&cells), records }
+        Self { delimiter, start: Start::find(&cells, &options.table), records }
     }
 
     /// The right delimiter shows the columns' names, and gives rows of one width.
@@ -121,7 +122,12 @@ impl Top {
         let width = self.records[start.row].spans.len();
         let even = rows().filter(|row| row.spans.len() == width).count();
         let has_columns = width > 1 && 2 * even > rows().count();
-        Some((start.by_name, has_columns, even, width == 1 && self.delimiter == b','))
+        let is_named = start.evidence == Evidence::Name;
+        // A name that stands alone above numbered rows is their title.
+        let has_id = |row: &Record| row.cells.get(&0).is_some_and(|cell| is_id(cell));
+        let is_numbered = has_columns && even > 2 && rows().skip(1).all(has_id);
+        let by_header = (is_named && width > 1, is_numbered, is_named);
+        Some((by_header, has_columns, even, width == 1 && self.delimiter == b','))
     }
 }
 
@@ -149,7 +155,7 @@ impl Definition for Csv {
     }
 }
 
-fn read<'a>(mut input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
+pub fn read<'a>(mut input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
     let marked = Encoding::for_bom(input.start()?).is_some()
         || options.encoding.is_some_and(|encoding| encoding != UTF_8);
     let (name, mut lines) = (input.name.clone(), input.lines(options));
@@ -177,36 +183,49 @@ fn read<'a>(mut input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
     let first = &records[start.row];
     let widths = records[start.row..].iter().map(|record| record.spans.len());
     let width = widths.take(if options.table.no_header { TOP_ROWS } else { 1 }).max().unwrap_or(0);
-    let mut table = Some(Table::new(&name, (first.line, &first.cells), start, width, options)?);
+    let mut table = Some(RowReader::new(&name, (first.line, &first.cells), start, width, options)?);
+    let header = options.table.new_name();
     let parts = std::iter::from_fn(move || match rest.read().transpose() {
         Some(record) => {
             let table = table.as_mut()?;
-            Some(record.and_then(|record| part(table, record, width, delimiter)))
+            Some(record.and_then(|record| part(table, record, &header, width, delimiter)))
         }
         None => table.take()?.finish().err().map(Err),
     });
+    let parts = unfinished::leave_out(parts, name, options);
     Ok(Box::new([Ok(Piece::Verbatim(opening))].into_iter().chain(gather(parts))))
 }
 
-fn part(table: &mut Table, record: Record, width: usize, delimiter: u8) -> Result<Part> {
+fn part(
+    table: &mut RowReader,
+    record: Record,
+    header: &str,
+    width: usize,
+    delimiter: u8,
+) -> Result<Part> {
     let (line, target) = (record.line, table.target);
     let overflows = record.cells.range(width..).next().is_some();
-    Ok(match table.row(line, &record.cells) {
+    let unfilled = move |record: Record| match (width..=target).contains(&record.spans.len()) {
+        true => record.with(target, "", delimiter),
+        false => record.raw,
+    };
+    Ok(match table.row(line, &record.cells, &[]) {
         Ok(Row::Title) => Part::Break(record.raw),
         _ if overflows => {
             let delimiter = char::from(delimiter);
-            let problem = format!(
-                "more cells than the table's {width}; put quotes around a cell that holds \
-                 {delimiter:?}, or name another --delimiter"
-            );
+            let problem = Problem::new(format!(
+                "more cells than the table's {width}, so a cell that holds {delimiter:?} lacks its quotes"
+            ));
+            let problem =
+                problem.remedy("if another character parts them, name it with", "delimiter");
             return Err(table.error(line, problem));
         }
         Err(error) => return Err(error),
-        Ok(Row::Header(name)) => Part::Break(record.with(target, &name, delimiter)),
-        Ok(Row::Passed) if (width..=target).contains(&record.spans.len()) => {
-            Part::Break(record.with(target, "", delimiter))
+        Ok(Row::Header) => Part::Break(record.with(target, header, delimiter)),
+        Ok(Row::Passed | Row::NotText) => Part::Break(unfilled(record)),
+        Ok(Row::Context(source)) => {
+            table.part(source, None, line, Box::new(move |_| Ok(unfilled(record))))
         }
-        Ok(Row::Passed) => Part::Break(record.raw),
         Ok(Row::Taken { source, gold }) => {
             let fill = move |form: &str| Ok(record.with(target, form, delimiter));
             table.part(source, gold, line, Box::new(fill))

@@ -19,6 +19,7 @@ mod conllu;
 mod csv;
 mod error;
 mod format;
+mod header;
 mod input;
 mod jsonl;
 mod normalized;
@@ -27,6 +28,7 @@ mod options;
 mod pairs;
 pub mod parallel;
 mod parts;
+mod patch;
 mod recognize;
 #[cfg(any(test, fuzzing))]
 pub mod round_trip;
@@ -37,6 +39,7 @@ mod tei;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unfinished;
 mod vrt;
 mod whatsapp;
 mod xlsx;

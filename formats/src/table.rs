@@ -1,24 +1,24 @@
 //! What the rows of a table mean, whether they come from CSV or from a workbook.
 
-use crate::Segment;
-use crate::columns::{Cells, Column, Columns, NEW, Start};
+use crate::columns::{Cells, Columns, NEW};
+use crate::header::{Evidence, Start};
 use crate::parts::{Fill, Part};
 use crate::spelling::fold;
-use crate::{Error, Result};
-use crate::{Purpose, ReadOptions};
+use crate::{Error, Problem, Result};
+use crate::{Purpose, ReadOptions, Segment};
 
 /// The header of a table of our own.
 pub const HEADER: [&str; 2] = ["text", NEW];
 
-pub struct Table {
+pub struct RowReader {
     name: String,
     options: ReadOptions,
-    columns: Columns,
+    pub columns: Columns,
     /// The column that gets our forms.
     pub target: usize,
     /// The number of the header, or of the first row if there is none.
     start: usize,
-    /// The rows that met `--only`.
+    /// The rows that met the conditions.
     chosen: usize,
     /// The rows that lacked a gold form.
     unlabelled: usize,
@@ -28,16 +28,21 @@ pub struct Table {
 pub enum Row {
     /// It stands above the table.
     Title,
-    /// The header, which gets this name for a new column.
-    Header(String),
+    /// The header, which gets the name of a new column.
+    Header,
+    /// It gets no form, and ends a segment of token rows.
     Passed,
+    /// A token that is a number or a date. It gets no form, and the segment goes on.
+    NotText,
+    /// A token that gets no form, but is read with its neighbours.
+    Context(String),
     Taken {
         source: String,
         gold: Option<String>,
     },
 }
 
-impl Table {
+impl RowReader {
     /// `first` is the row at `start` and has the given `number`; `free` is the first unused column.
     pub fn new(
         name: &str,
@@ -46,10 +51,11 @@ impl Table {
         free: usize,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let columns = Columns::new(first, options);
+        let columns = Columns::new(first, start.evidence, options);
         let columns = columns.map_err(|problem| Error::input(name, number, problem))?;
-        if !start.by_name && !options.table.no_header {
-            options.warn(name, number, "taken as the header; if there is none, say --no-header");
+        if start.evidence != Evidence::Name && !options.table.no_header {
+            let problem = Problem::new("taken as the header");
+            options.warn(name, number, problem.remedy("if there is none, say", "no_header"));
         }
         Ok(Self {
             name: name.into(),
@@ -62,49 +68,49 @@ impl Table {
         })
     }
 
-    pub fn error(&self, number: usize, problem: impl Into<crate::Problem>) -> Error {
+    pub fn error(&self, number: usize, problem: impl Into<Problem>) -> Error {
         Error::input(&self.name, number, problem)
     }
 
-    pub fn row(&mut self, number: usize, cells: &Cells) -> Result<Row> {
+    /// The cells in the columns `not_text` are numbers, dates and the like.
+    pub fn row(&mut self, number: usize, cells: &Cells, not_text: &[usize]) -> Result<Row> {
         let cell = |at: usize| cells.get(&at).map_or("", String::as_str);
         let table = &self.options.table;
         if number < self.start {
             return Ok(Row::Title);
         }
         if number == self.start && !table.no_header {
-            return Ok(match &table.target {
-                _ if cells.contains_key(&self.target) => Row::Title,
-                Some(Column::Name(name)) => Row::Header(name.clone()),
-                _ => Row::Header(NEW.into()),
-            });
+            return Ok(if cells.contains_key(&self.target) { Row::Title } else { Row::Header });
         }
         let only = &self.columns.only;
         let fits = |at| only.iter().any(|wanted| wanted.0 == at && wanted.1 == fold(cell(at)));
         let (source, target) = (cell(self.columns.source), cell(self.target).trim());
-        if source.is_empty() || !only.iter().all(|wanted| fits(wanted.0)) {
+        let context = || if table.token_rows { Row::Context(source.into()) } else { Row::Passed };
+        if source.is_empty() {
             return Ok(Row::Passed);
+        } else if not_text.contains(&self.columns.source) {
+            return Ok(if table.token_rows { Row::NotText } else { Row::Passed });
+        } else if !only.iter().all(|wanted| fits(wanted.0)) {
+            return Ok(context());
         }
         self.chosen += 1;
         if !target.is_empty() {
             let what = format_args!("a form in column {}", self.target + 1);
             self.options.may_replace(what).map_err(|problem| self.error(number, problem))?;
-        } else if self.options.purpose == Purpose::Gold && !table.token_rows {
+        }
+        let lacks_form = not_text.contains(&self.target) || target.is_empty() && !table.token_rows;
+        if lacks_form && matches!(self.options.purpose, Purpose::Gold | Purpose::Overrides) {
             self.unlabelled += 1;
-            return Ok(Row::Passed);
+            return Ok(context());
         }
         Ok(Row::Taken { source: source.into(), gold: self.options.gold(target.into()) })
     }
 
     /// The part for a row that was taken.
     pub fn part(&self, source: String, gold: Option<String>, line: usize, fill: Fill) -> Part {
-        let word = source.trim();
-        if self.options.table.token_rows {
-            Part::Unit { source: word.into(), gold, line, fill }
-        } else if gold.is_some() && !word.contains(char::is_whitespace) {
-            Part::Whole(Segment::from_units([(word, gold)], line), fill)
-        } else {
-            Part::Whole(Segment { gold, ..Segment::raw(source, line) }, fill)
+        match self.options.table.token_rows {
+            true => Part::Unit { source: source.trim().into(), gold, line, fill },
+            false => Part::Whole(row_segment(source, gold, line), fill),
         }
     }
 
@@ -112,12 +118,20 @@ impl Table {
     pub fn finish(&self) -> Result<()> {
         if self.chosen == 0 {
             let problem = match self.columns.only.is_empty() {
-                true => "the source column is empty",
-                false => "no row with a source has the values of --only",
+                true => "the source column holds no text",
+                false => "no row with a source has the values that were asked for",
             };
             return Err(Error::input(&self.name, None, problem));
         }
         self.options.warn_unlabelled(&self.name, self.unlabelled, "rows");
         Ok(())
+    }
+}
+
+/// A row that is a segment. As gold, a source without a space is one unit.
+pub fn row_segment(source: String, gold: Option<String>, line: usize) -> Segment {
+    match gold.is_some() && !source.trim().contains(char::is_whitespace) {
+        true => Segment::from_units([(source.trim(), gold)], line),
+        false => Segment { gold, ..Segment::raw(source, line) },
     }
 }

@@ -1,7 +1,7 @@
 //! Damaged files never make a reader or its writer panic, and what is written can be read again.
 
 use crate::Segment;
-use crate::archive::{Archive, add, pack};
+use crate::archive::Archive;
 use crate::round_trip::{AWKWARD, result, rewrite, survives};
 use crate::{Format, Input, Purpose};
 use rand::seq::IndexedRandom;
@@ -84,7 +84,6 @@ fn damaged_text_files_are_read_or_refused() {
 #[test]
 fn damaged_workbooks_are_read_or_refused() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    // Its new cells have references, which the first workbook lacks.
     let (whole, _) = rewrite(Format::XLSX, &workbook(), Purpose::Normalize).unwrap();
     let mut archive = Archive::open(Input::new("file", &whole[..])).unwrap();
     let entries = archive.entries();
@@ -93,11 +92,15 @@ fn damaged_workbooks_are_read_or_refused() {
     let mut read = 0;
     for _ in 0..ROUNDS / 2 {
         let (mut texts, mut file) = (texts.clone(), Vec::new());
-        let at = random.random_range(0..2 * texts.len()).min(texts.len() - 1);
+        let sheet = entries.iter().position(|entry| entry.ends_with("sheet1.xml")).unwrap();
+        let at = if random.random() { sheet } else { random.random_range(0..texts.len()) };
         texts[at] = mutate(&texts[at], &mut random);
-        let mut parts = entries.iter().zip(&texts);
-        pack(&mut file, |zip| parts.try_for_each(|(entry, text)| add(zip, entry, text.as_bytes())))
-            .unwrap();
+        let mut zip = zip::ZipWriter::new(std::io::Cursor::new(&mut file));
+        for (entry, text) in entries.iter().zip(&texts) {
+            zip.start_file(entry, zip::write::SimpleFileOptions::default()).unwrap();
+            std::io::Write::write_all(&mut zip, text.as_bytes()).unwrap();
+        }
+        zip.finish().unwrap();
         read += usize::from(survives(Format::XLSX, &file));
         let mut file = whole.clone();
         file[random.random_range(0..whole.len())] = random.random();

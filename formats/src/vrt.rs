@@ -69,7 +69,7 @@ impl Reader {
         }
     }
 
-    fn columns(&mut self) -> Result<(usize, Option<usize>), String> {
+    fn columns(&mut self) -> Result<(usize, Option<usize>), Problem> {
         if let Some(columns) = self.columns {
             return Ok(columns);
         }
@@ -80,8 +80,8 @@ impl Reader {
         };
         let target = match (&table.target, self.options.purpose) {
             (Some(column), _) => column.find(&self.names)?,
-            (None, Purpose::Gold) => find(&self.names, &TARGETS, "--target-column")?,
-            (None, _) => find(&self.names, &[KEY], "--target-column")?,
+            (None, Purpose::Gold) => find(&self.names, &TARGETS, "target_column")?,
+            (None, _) => find(&self.names, &[KEY], "target_column")?,
         };
         if target == Some(source) {
             return Err("the source and the target are the same column".into());

@@ -1,23 +1,35 @@
 //! Excel workbooks. Our cells are put into a sheet's XML, so that formats, formulas, pictures and
 //! the other sheets stay as they are.
+//!
+//! `package` finds the sheet. `layout` reads it once to find a place for our column, and `sheet`
+//! then streams its rows. Each new cell is noted in a patch, which is applied when the last piece
+//! writes the zip file. `plain` writes new workbooks.
 
+mod layout;
+mod package;
 mod plain;
-mod sheets;
+mod reference;
+mod sheet;
+mod tags;
 
 use crate::archive::{Archive, is_archive};
-use crate::columns::{Cells, TOP_ROWS};
-use crate::parts::{Cutter, Fill, Part};
-use crate::table::{Row, Table};
-use crate::xml::{self, Document, Element};
-use crate::{About, Definition, Writer};
-use crate::{Error, Result};
-use crate::{Input, Pieces, ReadOptions};
-use sheets::Sheet;
-use std::io;
+use crate::parts::{Part, gather};
+use crate::patch::Patch;
+use crate::table::{Row, RowReader};
+use crate::{About, Definition, Writer, unfinished};
+use crate::{Error, Problem, Result};
+use crate::{Input, Piece, Pieces, Purpose, ReadOptions};
+use layout::Layout;
+use package::{MAX_SHEET_BYTES, damaged};
+use reference::{MAX_COLUMNS, letters};
+use sheet::{Sheet, SheetRow};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::ops::Range;
+use std::rc::Rc;
 
-/// Excel's limits.
-const MAX_COLUMNS: usize = 16_384;
+/// Excel's limit.
 const MAX_CELL: usize = 32_767;
 
 pub(crate) struct Xlsx;
@@ -40,7 +52,7 @@ impl Definition for Xlsx {
     }
 
     fn writer(&self) -> Option<Box<dyn Writer>> {
-        Some(Box::new(plain::Workbook::default()))
+        Some(Box::new(plain::NewWorkbook::default()))
     }
 }
 
@@ -50,135 +62,144 @@ fn read(mut input: Input, options: &ReadOptions) -> Result<Pieces<'static>> {
         return Err(Error::input(input.name, None, problem));
     }
     let mut archive = Archive::open(input)?;
-    let sheet = Sheet::choose(&mut archive, options)?;
-    let entry = sheet.entry(&mut archive)?;
-    let text = archive.entry(&entry)?.text(None)?;
-    let name = format!("{}, sheet `{}`", archive.name, sheet.name);
-    let pieces = cut(&name, &text, &sheet, options)?;
-    archive.repack(entry, pieces)
-}
-
-/// The letters of a column that is counted from 0.
-fn letters(column: usize) -> String {
-    let last = char::from(b'A' + (column % 26) as u8);
-    if column < 26 { last.into() } else { format!("{}{last}", letters(column / 26 - 1)) }
-}
-
-/// The column of a reference such as `B7`.
-fn column(reference: &str) -> Option<usize> {
-    let letters = reference.bytes().take_while(u8::is_ascii_alphabetic).take(4);
-    let digits = letters.map(|letter| usize::from(letter.to_ascii_uppercase() - b'A') + 1);
-    digits.fold(0, |number, digit| 26 * number + digit).checked_sub(1)
-}
-
-/// A cell that holds text, which no spreadsheet takes for a formula.
-fn text_cell(p: &str, attributes: &str, text: &str) -> io::Result<String> {
-    if text.encode_utf16().count() > MAX_CELL {
-        return Err(io::Error::other("a text is longer than the 32,767 characters of a cell"));
+    let (chosen, strings) = package::choose(&mut archive, options)?;
+    let name = format!("{}, sheet `{}`", archive.name, chosen.name);
+    let (top, first) = (chosen.first.0, &chosen.first.1);
+    let mut rows = RowReader::new(&name, (top, first), chosen.start, 0, options)?;
+    let layout = Layout::read(&mut archive, &chosen, &strings, rows.columns.source)?;
+    rows.target = rows.columns.target.unwrap_or(layout.free_column());
+    if rows.target >= MAX_COLUMNS {
+        let problem = Problem::new("no column is free").remedy("choose one with", "target_column");
+        return Err(rows.error(top, problem));
     }
-    let coded = text.char_indices().map(|(at, character)| {
-        let looks_coded =
-            text[at..].starts_with("_x") && text.as_bytes().get(at + 6) == Some(&b'_');
-        match looks_coded || character == '\r' || xml::is_forbidden(character) {
-            true => format!("_x{:04X}_", u32::from(character)),
-            false => character.into(),
-        }
+    let is_written = options.purpose == Purpose::Normalize;
+    let own = first.get(&rows.target).filter(|_| !options.table.no_header);
+    let header = own.cloned().unwrap_or_else(|| options.table.new_name());
+    let (mut patches, mut edits) = (Vec::new(), Vec::new());
+    if is_written {
+        let target = (rows.target, &*header, rows.columns.target.is_some());
+        patches = layout.patches(&mut archive, &chosen, target)?;
+        edits = layout.sheet_edits(rows.target);
+    }
+    let patch = Rc::new(RefCell::new(Patch::new(&chosen.entry)));
+    patch.borrow_mut().plan(edits);
+    let mut sheet_reader = Some(SheetReader {
+        covered: layout.covered_rows(rows.target),
+        table_rows: layout.table_rows(),
+        patch: is_written.then(|| Rc::clone(&patch)),
+        header,
+        rows,
+        last: 0,
     });
-    let text = xml::escape(&coded.collect::<String>());
-    Ok(format!(
-        "<{p}c{attributes} t=\"inlineStr\"><{p}is><{p}t xml:space=\"preserve\">{text}</{p}t></{p}is></{p}c>"
-    ))
-}
 
-/// The cells of a row with their columns. One without a reference follows the one before.
-fn cells<'e>(
-    document: &'e Document,
-    row: &'e Element,
-) -> impl Iterator<Item = (usize, &'e Element<'e>)> {
-    row.elements().filter(|cell| cell.name() == "c").scan(0, |next, cell| {
-        let given = document.attribute(cell, "r").and_then(|span| column(&document.text[span]));
-        *next = given.unwrap_or(*next) + 1;
-        Some((*next - 1, cell))
-    })
-}
-
-/// Where the cell of a row and column goes, and its writer. None if a formula stands there.
-fn place(
-    document: &Document,
-    (number, row): (usize, &Element),
-    column: usize,
-) -> Option<(Range<usize>, Fill)> {
-    let mut attributes = format!(" r=\"{}{number}\"", letters(column));
-    let before = cells(document, row).take_while(|cell| cell.0 < column).last();
-    let end = before.map_or(row.open.end, |cell| cell.1.close.end);
-    let mut span = end..end;
-    if let Some((_, old)) = cells(document, row).find(|cell| cell.0 == column) {
-        if old.child("f").is_some() {
-            return None;
-        }
-        let style = document.attribute(old, "s").map(|span| document.text[span].parse::<u32>());
-        attributes.extend(style.and_then(Result::ok).map(|style| format!(" s=\"{style}\"")));
-        span = old.span();
-    }
-    let prefix = row.prefix().to_string();
-    Some((span, Box::new(move |text| text_cell(&prefix, &attributes, text))))
-}
-
-fn cut(name: &str, text: &str, sheet: &Sheet, options: &ReadOptions) -> Result<Pieces<'static>> {
-    let (document, root) = Document::parse(name, text)?;
-    let data = root.child("sheetData");
-    let rows = || data.into_iter().flat_map(Element::elements);
-    let used = rows().flat_map(|row| cells(&document, row));
-    let used = used.filter(|(_, cell)| cell.elements().next().is_some());
-    let free = used.map(|(column, _)| column + 1).max().unwrap_or(0);
-    let start = sheet.start(options).ok_or(Error::input(name, None, "the sheet is empty"))?;
-    let (&number, first) = sheet.rows.iter().take(TOP_ROWS).nth(start.row).expect("a top row");
-    let mut table = Table::new(name, (number, first), start, free, options)?;
-    if table.target >= MAX_COLUMNS {
-        return Err(table.error(number, "no column is free; choose one with --target-column"));
-    }
-
-    let mut cutter = Cutter::new(text);
-    let dimension = root.child("dimension").and_then(|all| document.attribute(all, "ref"));
-    if let Some(span) = dimension.filter(|span| data.is_some_and(|data| span.end < data.open.start))
-    {
-        let corner = text[span.clone()].rsplit(':').next().unwrap_or_default();
-        if column(corner).is_some_and(|last| last < table.target) {
-            let last_row = corner.trim_start_matches(char::is_alphabetic);
-            cutter.replace(span, Part::Break(format!("A1:{}{last_row}", letters(table.target))));
-        }
-    }
-    let (mut number, none) = (0, Cells::new());
-    for row in rows() {
-        let given = document.attribute(row, "r").and_then(|span| text[span].parse::<u32>().ok());
-        let next = number + 1;
-        number = given.map_or(next, |given| given as usize);
-        let kind = table.row(number, sheet.rows.get(&number).unwrap_or(&none))?;
-        if number != next || matches!(kind, Row::Title | Row::Passed) {
-            cutter.end_segment();
-        }
-        let place = || {
-            place(&document, (number, row), table.target)
-                .ok_or_else(|| table.error(number, "the target cell holds a formula"))
+    let bytes = archive.unpack(&chosen.entry, MAX_SHEET_BYTES)?;
+    let mut sheet = Sheet::new(bytes).map_err(|cause| damaged(&name, cause))?;
+    let file = name.clone();
+    let parts = std::iter::from_fn(move || {
+        let reader = sheet_reader.as_mut()?;
+        let parts = match sheet.row(&strings, &mut |_| Ok(())) {
+            Ok(Some(row)) => reader.parts(&row),
+            Ok(None) => Err(sheet_reader.take()?.rows.finish().err()?),
+            Err(cause) => Err(damaged(&file, cause)),
         };
-        match kind {
-            Row::Title | Row::Passed => {}
-            Row::Header(header) => {
-                let (span, fill) = place()?;
-                cutter.replace(span, Part::Break(fill(&header).map_err(Error::io(name))?));
+        sheet_reader.take_if(|_| parts.is_err());
+        Some(parts.map_or_else(|error| vec![Err(error)], |parts| parts.map(Ok).collect()))
+    });
+    let write = move |output: &mut dyn Write| {
+        patches.push(patch.take());
+        archive.write(patches, output)
+    };
+    // The parts hold no text of the file: their fills write to the patch.
+    let pieces = gather(unfinished::leave_out(parts.flatten(), name, options));
+    let pieces = pieces.filter(|piece| !matches!(piece, Ok(Piece::Verbatim(_))));
+    Ok(Box::new(pieces.chain([Ok(Piece::Deferred(Box::new(write)))])))
+}
+
+fn check_length(text: &str) -> io::Result<()> {
+    match text.len() > MAX_CELL && text.encode_utf16().count() > MAX_CELL {
+        true => Err(io::Error::other("a text is longer than the 32,767 characters of a cell")),
+        false => Ok(()),
+    }
+}
+
+type Place<F> = (Rc<RefCell<Patch>>, Range<u64>, F);
+
+/// Makes parts of a sheet's rows.
+struct SheetReader {
+    rows: RowReader,
+    /// None if gold forms are read, which may come from formulas.
+    patch: Option<Rc<RefCell<Patch>>>,
+    header: String,
+    covered: BTreeMap<usize, usize>,
+    table_rows: BTreeMap<usize, bool>,
+    /// The number of the row before.
+    last: usize,
+}
+
+impl SheetReader {
+    fn parts(&mut self, row: &SheetRow) -> Result<impl Iterator<Item = Part> + use<>> {
+        let number = row.number;
+        let after_gap = std::mem::replace(&mut self.last, number) + 1 < number;
+        let kind = match self.table_rows.get(&number) {
+            Some(true) if !row.values.contains_key(&self.rows.target) => Row::Header,
+            Some(_) => Row::Title,
+            None => self.rows.row(number, &row.values, &row.not_text)?,
+        };
+        let part = match kind {
+            Row::Title | Row::Passed => Part::Break(String::new()),
+            Row::NotText => Part::Kept(String::new()),
+            Row::Header => {
+                if let Some((patch, span, cell)) = self.place(row)? {
+                    patch.borrow_mut().plan([(span, cell(&self.header))]);
+                }
+                Part::Break(String::new())
+            }
+            Row::Context(source) => {
+                self.rows.part(source, None, number, Box::new(|_| Ok(String::new())))
             }
             Row::Taken { source, gold } => {
-                let (span, fill) = match gold {
-                    // Gold forms are only read, so they may come from formulas.
-                    Some(_) => {
-                        (row.open.end..row.open.end, Box::new(|_: &str| Ok(String::new())) as Fill)
+                let place = self.place(row)?;
+                let fill = move |form: &str| {
+                    if let Some((patch, span, cell)) = place {
+                        check_length(form)?;
+                        patch.borrow_mut().replace(span, cell(form))?;
                     }
-                    None => place()?,
+                    Ok(String::new())
                 };
-                cutter.replace(span, table.part(source, gold, number, fill));
+                self.rows.part(source, gold, number, Box::new(fill))
             }
-        }
+        };
+        Ok(after_gap.then(|| Part::Break(String::new())).into_iter().chain([part]))
     }
-    table.finish()?;
-    Ok(cutter.finish())
+
+    /// Where a row's target cell goes, and its XML, which no spreadsheet takes for a formula.
+    fn place(&self, row: &SheetRow) -> Result<Option<Place<impl Fn(&str) -> String + use<>>>> {
+        let (column, number) = (self.rows.target, row.number);
+        let Some(patch) = self.patch.clone().filter(|_| !row.cells.is_empty()) else {
+            return Ok(None);
+        };
+        let refuse = |what| {
+            let problem = Problem::new(what).remedy("choose another column with", "target_column");
+            Err(self.rows.error(number, problem))
+        };
+        if self.covered.range(..=number).next_back().is_some_and(|(_, &last)| number <= last) {
+            return refuse("a merged cell hides the target cell");
+        }
+        let mut attributes = format!(" r=\"{}{number}\"", letters(column));
+        let span = match row.cells.iter().rfind(|cell| cell.column <= column) {
+            Some(old) if old.column < column => old.span.end..old.span.end,
+            Some(old) if old.has_formula => return refuse("the target cell holds a formula"),
+            Some(old) => {
+                attributes.extend(old.style.map(|style| format!(" s=\"{style}\"")));
+                old.span.clone()
+            }
+            None => row.tag.span.end..row.tag.span.end,
+        };
+        let p = row.tag.prefix().to_string();
+        let cell = move |text: &str| {
+            let text = format!("<{p}t xml:space=\"preserve\">{}</{p}t>", tags::encode(text));
+            format!("<{p}c{attributes} t=\"inlineStr\"><{p}is>{text}</{p}is></{p}c>")
+        };
+        Ok(Some((patch, span, cell)))
+    }
 }

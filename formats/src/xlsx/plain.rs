@@ -1,66 +1,56 @@
 //! A workbook of our own: one sheet, with a segment a row.
 
-use super::text_cell;
+use super::check_length;
 use crate::Normalized;
-use crate::archive::{add, pack};
 use crate::table::HEADER;
-use std::io::{self, Write};
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Workbook, XlsxError};
+use std::io::{self, Seek, Write};
 
-const MAX_ROWS: usize = 1 << 20;
-const SCHEMAS: &str = "http://schemas.openxmlformats.org";
+const MAX_ROWS: u32 = 1 << 20;
 
-fn row(cells: [&str; 2]) -> io::Result<String> {
-    Ok(format!("<row>{}{}</row>\n", text_cell("", "", cells[0])?, text_cell("", "", cells[1])?))
+#[derive(Default)]
+pub struct NewWorkbook {
+    workbook: Workbook,
+    rows: u32,
 }
 
-/// The rows so far.
-#[derive(Default)]
-pub struct Workbook(Vec<u8>);
+impl NewWorkbook {
+    fn add_sheet(&mut self) -> Result<(), XlsxError> {
+        // With a fixed time, the same input gives the same bytes.
+        let created = ExcelDateTime::from_ymd(2000, 1, 1)?;
+        self.workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
+        self.workbook.add_worksheet_with_constant_memory()?.set_column_range_width(0, 1, 70)?;
+        Ok(())
+    }
 
-impl crate::Writer for Workbook {
+    fn add_row(&mut self, cells: [&str; 2]) -> io::Result<()> {
+        if self.rows == MAX_ROWS {
+            return Err(io::Error::other("more than the 1,048,576 rows of a sheet; write CSV"));
+        }
+        let sheet = self.workbook.worksheet_from_index(0).map_err(io::Error::other)?;
+        for (column, text) in (0..).zip(cells) {
+            check_length(text)?;
+            sheet.write_string(self.rows, column, text).map_err(io::Error::other)?;
+        }
+        self.rows += 1;
+        Ok(())
+    }
+}
+
+impl crate::Writer for NewWorkbook {
+    fn start(&mut self, _: &mut dyn Write) -> io::Result<()> {
+        self.add_sheet().map_err(io::Error::other)?;
+        self.add_row(HEADER)
+    }
+
     fn write(&mut self, result: &Normalized, _: &mut dyn Write) -> io::Result<()> {
-        self.0.write_all(row([&result.text, &result.normalized])?.as_bytes())
+        self.add_row([&result.text, &result.normalized])
     }
 
     fn finish(&mut self, output: &mut dyn Write) -> io::Result<()> {
-        write_workbook(&self.0, output)
+        let mut file = tempfile::tempfile()?;
+        self.workbook.save_to_writer(&mut file).map_err(io::Error::other)?;
+        file.rewind()?;
+        io::copy(&mut file, output).map(drop)
     }
-}
-
-fn write_workbook(rows: &[u8], output: &mut dyn Write) -> io::Result<()> {
-    let rows = row(HEADER)? + &String::from_utf8_lossy(rows);
-    if rows.matches("<row>").count() > MAX_ROWS {
-        return Err(io::Error::other("more than the 1,048,576 rows of a sheet; use --to csv"));
-    }
-    let main = format!("{SCHEMAS}/spreadsheetml/2006/main");
-    let relations = format!("{SCHEMAS}/officeDocument/2006/relationships");
-    let relation = |kind: &str, target: &str| {
-        format!(
-            r#"<Relationships xmlns="{SCHEMAS}/package/2006/relationships"><Relationship Id="rId1" Type="{relations}/{kind}" Target="{target}"/></Relationships>"#
-        )
-    };
-    let kind = "application/vnd.openxmlformats";
-    let types = format!(
-        r#"<Types xmlns="{SCHEMAS}/package/2006/content-types">
-<Default Extension="rels" ContentType="{kind}-package.relationships+xml"/>
-<Override PartName="/xl/workbook.xml" ContentType="{kind}-officedocument.spreadsheetml.sheet.main+xml"/>
-<Override PartName="/xl/worksheets/sheet1.xml" ContentType="{kind}-officedocument.spreadsheetml.worksheet+xml"/>
-</Types>"#
-    );
-    let workbook = format!(
-        r#"<workbook xmlns="{main}" xmlns:r="{relations}"><sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>"#
-    );
-    let sheet = format!(
-        r#"<worksheet xmlns="{main}"><cols><col min="1" max="2" width="70" customWidth="1"/></cols><sheetData>{rows}</sheetData></worksheet>"#
-    );
-    let parts = [
-        ("[Content_Types].xml", types),
-        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
-        ("xl/workbook.xml", workbook),
-        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/sheet1.xml")),
-        ("xl/worksheets/sheet1.xml", sheet),
-    ];
-    pack(output, |writer| {
-        parts.iter().try_for_each(|(entry, content)| add(writer, entry, content.as_bytes()))
-    })
 }
