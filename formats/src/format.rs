@@ -134,6 +134,11 @@ impl Format {
         Self::ALL.iter().copied().find(|format| format.0.about().extensions.contains(&&*extension))
     }
 
+    /// Whether it holds forms beside their sources.
+    pub fn has_forms(self) -> bool {
+        self.0.about().has_forms
+    }
+
     /// Whether it has rows under a header.
     pub fn is_table(self) -> bool {
         self.0.about().is_table

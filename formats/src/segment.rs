@@ -73,6 +73,13 @@ impl Segment {
         units.filter_map(|unit| Some((&self.text[unit.span.clone()], unit.gold.as_deref()?)))
     }
 
+    /// Whether its units lie in its text, in order and without overlap.
+    pub fn is_valid(&self) -> bool {
+        let units = self.units.as_ref().unwrap_or(&self.marked);
+        units.iter().all(|unit| self.text.get(unit.span.clone()).is_some())
+            && units.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start)
+    }
+
     /// A value of its metadata.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.metadata.iter().find(|entry| entry.0 == name).map(|entry| entry.1.as_str())
