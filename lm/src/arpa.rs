@@ -1,9 +1,9 @@
 //! ARPA files. A space is written `<sp>`. A word that is itself spelled like a mark (`<s>`, `</s>`,
-//! `<unk>`, `<sp>`, after any backslashes) gets one more backslash in front.
+//! `<unk>`, `<UNK>`, `<sp>`, after any backslashes) gets one more backslash in front.
 
 use crate::estimate::NEVER;
 use crate::model::{Entry, Model};
-use crate::vocabulary::{FIRST_WORD, START, Vocabulary, WordId};
+use crate::vocabulary::{FIRST_WORD, START, UNKNOWN, Vocabulary, WordId};
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -13,6 +13,8 @@ use std::path::Path;
 
 /// Indexed by id.
 const MARKS: [&str; 3] = ["<unk>", "<s>", "</s>"];
+/// KenLM takes this for the unknown word too.
+const CAPITAL_UNKNOWN: &str = "<UNK>";
 const SPACE: &str = "<sp>";
 /// The score of a mark that the file does not list, as in KenLM.
 const MISSING: f32 = -100.0;
@@ -38,7 +40,7 @@ pub enum ArpaError {
 
 fn looks_like_mark(word: &str) -> bool {
     let bare = word.trim_start_matches('\\');
-    bare == SPACE || MARKS.contains(&bare)
+    bare == SPACE || bare == CAPITAL_UNKNOWN || MARKS.contains(&bare)
 }
 
 fn escape(word: &str) -> io::Result<Cow<'_, str>> {
@@ -97,6 +99,7 @@ impl Listing {
         for (level, field) in fields[1..=length].iter().enumerate() {
             let word = match MARKS.iter().position(|mark| mark == field) {
                 Some(mark) => mark as WordId,
+                None if *field == CAPITAL_UNKNOWN => UNKNOWN,
                 None if length == 1 => self.vocabulary.insert(unescape(field)),
                 None => (self.vocabulary.get(unescape(field)))
                     .ok_or_else(|| format!("`{field}` is not among the 1-grams"))?,
@@ -196,6 +199,9 @@ impl Parser {
 }
 
 impl Model {
+    /// The highest order that KenLM loads, unless it was compiled for more.
+    pub const KENLM_ORDER: usize = 6;
+
     /// Reads an ARPA file, which may be packed with gzip.
     pub fn open_arpa(path: &Path) -> Result<Self, ArpaError> {
         let mut file = BufReader::new(File::open(path)?);
@@ -233,7 +239,7 @@ impl Model {
         }
     }
 
-    /// Writes ARPA text.
+    /// Writes ARPA text. A model of order 1 gets an empty section of bigrams, which KenLM needs.
     pub fn write_arpa(&self, mut output: impl Write) -> io::Result<()> {
         let spellings = MARKS
             .iter()
@@ -244,7 +250,7 @@ impl Model {
         let extensions = |entry: &Entry| entry.context.map_or(0, |context| context.0 as usize);
         let mut levels = vec![&entries[..spellings.len()]];
         let mut rest = &entries[spellings.len()..];
-        while levels.len() < self.order() {
+        while levels.len() < self.order().max(2) {
             let level;
             (level, rest) = rest.split_at(levels[levels.len() - 1].iter().map(extensions).sum());
             levels.push(level);

@@ -2,7 +2,7 @@ use normwerk_lm::{END, Estimator, Model, UNKNOWN};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const WORDS: [&str; 7] = ["a", "b", "ü", "<s>", "\\<unk>", " ", "<sp>"];
+const WORDS: [&str; 8] = ["a", "b", "ü", "<s>", "<UNK>", "\\<unk>", " ", "<sp>"];
 
 fn sentences() -> impl Strategy<Value = Vec<Vec<&'static str>>> {
     prop::collection::vec(prop::collection::vec(prop::sample::select(&WORDS[..]), 0..9), 0..60)
@@ -148,4 +148,22 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn the_unknown_word_may_be_in_capitals() {
+    let file = "\\data\\\nngram 1=4\nngram 2=2\n\n\\1-grams:\n-1.5\t<UNK>\n-99\t<s>\t-0.3\n-0.5\t</s>\n\
+        -0.5\theute\n\n\\2-grams:\n-0.2\t<s> heute\n-0.7\theute <UNK>\n\n\\end\\\n";
+    let model = Model::read_arpa(file.as_bytes()).unwrap();
+    assert_eq!(model.words().count(), 1);
+    assert_eq!(model.score(Model::EMPTY, model.id("morgen")).0, -1.5);
+    assert!((model.sentence(["heute", "morgen"]) - (-0.2 - 0.7 - 0.5)).abs() < 1e-6);
+}
+
+#[test]
+fn a_unigram_model_is_written_with_a_section_of_bigrams() {
+    let mut file = Vec::new();
+    estimate(&[vec!["a", "b"], vec!["b"]], 1).write_arpa(&mut file).unwrap();
+    let file = String::from_utf8(file).unwrap();
+    assert!(file.contains("ngram 2=0\n") && file.ends_with("\\2-grams:\n\n\\end\\\n"), "{file}");
 }
