@@ -96,6 +96,10 @@ impl Format {
     pub const JSONL: Self = Self(&crate::jsonl::Jsonl);
     /// An Excel workbook.
     pub const XLSX: Self = Self(&crate::xlsx::Xlsx);
+    /// A table with a delimiter.
+    pub const CSV: Self = Self(&crate::csv::Csv);
+    /// A chat export.
+    pub const WHATSAPP: Self = Self(&crate::whatsapp::Whatsapp);
     /// ICAO messages and briefings.
     pub const NOTAM: Self = Self(&crate::notam::Notam);
 
@@ -104,12 +108,12 @@ impl Format {
         Self::TEXT,
         Self::PAIRS,
         Self::JSONL,
-        Self(&crate::csv::Csv),
+        Self::CSV,
         Self::XLSX,
         Self(&crate::conllu::Conllu),
         Self(&crate::tei::Tei),
         Self(&crate::vrt::Vrt),
-        Self(&crate::whatsapp::Whatsapp),
+        Self::WHATSAPP,
         Self::NOTAM,
     ];
 

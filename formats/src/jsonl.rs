@@ -40,16 +40,17 @@ impl Definition for Jsonl {
     }
 
     fn recognizes(&self, start: &str) -> bool {
-        let Some(line) = start.lines().map(str::trim).find(|line| !line.is_empty()) else {
-            return false;
-        };
-        // The first record may be longer than what we see of the file.
-        let is_cut = line.len() > crate::recognize::SAMPLE_BYTES / 2;
-        line.starts_with('{')
-            && match Object::parse(line) {
-                Ok(object) => !object.values.is_empty(),
-                Err(error) => error.is_eof() && is_cut,
+        let mut lines = start.lines().map(str::trim).filter(|line| !line.is_empty());
+        let (Some(first), second) = (lines.next(), lines.next()) else { return false };
+        match (Object::parse(first), second) {
+            (Ok(record), Some(second)) => !record.values.is_empty() && second.starts_with('{'),
+            // One object alone is any JSON file, unless it has our key.
+            (Ok(record), None) => record.values.contains_key(TEXT),
+            // The first record may be longer than what we see of the file.
+            (Err(error), _) => {
+                error.is_eof() && second.is_none() && first.starts_with(r#"{"text":"#)
             }
+        }
     }
 
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
@@ -191,7 +192,7 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, Problem> {
     let others = record.values.keys().filter(|&key| *key != source && *key != target);
     let metadata =
         others.filter_map(|key| Some((key.clone(), record.get(key, "a string").ok()??))).collect();
-    let overwrite = options.overwrite;
+    let overwrite = options.overwrite || options.purpose != Purpose::Normalize;
     let echo = move |result: &Normalized, output: &mut dyn Write| {
         let mut values = IndexMap::from([
             (target, serde_json::to_string(&result.normalized)?),

@@ -40,6 +40,7 @@ mod tei;
 mod tests;
 mod text;
 mod unfinished;
+mod unread;
 mod vrt;
 mod whatsapp;
 mod xlsx;

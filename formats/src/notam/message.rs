@@ -1,9 +1,8 @@
 //! Finds the messages of a briefing, and item E in each. Nothing is copied or changed.
 
+use super::layout::{before_headings, is_content};
+use super::opening::{Opening, is_damaged, opening, opens_other_kind, qcode};
 use std::ops::Range;
-
-/// Enough bytes for a header, or for item A with several locations.
-const LOOKAHEAD: usize = 120;
 
 /// One message of a briefing, or a stretch of text that is none.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,23 +38,47 @@ pub enum MessageError {
     EmptyItemE,
 }
 
-/// The messages in `text`, in order. Only white space and a byte order mark lie between them.
+/// The messages in `text`, in order. What lies between them is white space, headings and the like.
 ///
 /// A message starts on a line that opens with a header, or, where that is missing, with a Q-line
-/// or with items A and B. Item E may hold empty lines, so one ends a message only if that is
-/// visibly complete, or if a message of another sort follows.
+/// or with item A. A text may also start with a bare item E. Item E may hold empty lines, so the
+/// layout decides where it ends.
 pub fn parse_briefing(text: &str) -> Vec<Message> {
+    let stretches = stretches(text);
+    let is_lone = stretches.len() == 1;
+    let has_messages = stretches.iter().any(|stretch| stretch.opening.is_some());
     let mut messages = Vec::new();
-    let mut open: Option<(usize, usize, Option<Opening>)> = None;
-    let mut close = |open: Option<(usize, usize, Option<Opening>)>, end: usize| {
-        if let Some((line, start, opening)) = open {
-            let span = trim(text, start..end);
-            let parsed = opening.ok_or(MessageError::NotAMessage).and_then(|_| parse(text, &span));
-            messages.push(Message { line, span, parsed });
+    for (at, &Stretch { line, start, opening }) in stretches.iter().enumerate() {
+        let end = stretches.get(at + 1).map_or(text.len(), |next| next.start);
+        let (mut span, mut line) = (trim(text, start..end), line);
+        if opening.is_some() {
+            let next = stretches.get(at + 1).filter(|next| next.opening.is_some());
+            let next = next.map_or("", |next| &text[next.start..]);
+            let own = span.start..start + message_length(&text[start..span.end], next, is_lone);
+            let own = trim(text, own);
+            messages.push(Message { line, parsed: parse(text, &own), span: own.clone() });
+            span = trim(text, own.end..span.end);
+            line += text[start..span.start].matches('\n').count();
         }
-    };
+        if !span.is_empty() && (!has_messages || is_content(&text[span.clone()])) {
+            messages.push(Message { line, span, parsed: Err(MessageError::NotAMessage) });
+        }
+    }
+    messages
+}
+
+/// Where a message starts, or something that is certainly none. It lasts until the next.
+struct Stretch {
+    line: usize,
+    start: usize,
+    opening: Option<Opening>,
+}
+
+fn stretches(text: &str) -> Vec<Stretch> {
+    let mut stretches: Vec<Stretch> = Vec::new();
     let mut offset = text.len() - text.trim_start_matches('\u{feff}').len();
-    let (mut after_blank, mut has_item_e, mut wrapped) = (true, false, false);
+    let (mut after_blank, mut has_item_q, mut has_item_e, mut wrapped) =
+        (true, false, false, false);
     let mut previous = "";
     for (number, line) in (1..).zip(text[offset..].split_inclusive('\n')) {
         let start = offset;
@@ -66,79 +89,32 @@ pub fn parse_briefing(text: &str) -> Vec<Message> {
             continue;
         }
         let rest = text[start..].trim_start();
-        let opening = opening(rest);
-        let current = open.and_then(|(_, _, opening)| opening);
+        let current = stretches.last().map(|stretch| stretch.opening);
+        let is_bare =
+            matches!(current, None | Some(Some(Opening::ItemE))) && line.starts_with("E)");
+        let opening = opening(rest, after_blank).or(is_bare.then_some(Opening::ItemE));
+        let is_inside = current.flatten().is_some();
         let starts = match opening {
-            _ if open.is_none() || previous.ends_with("NNNN") => true,
-            Some(Opening::Header) => true,
-            Some(Opening::ItemQ) => has_item_e || current != Some(Opening::Header),
-            Some(Opening::ItemA) => current.is_none() || has_item_e && after_blank,
+            _ if current.is_none() || previous.ends_with("NNNN") => true,
+            Some(Opening::Header | Opening::ItemE) => true,
+            Some(Opening::ItemQ) => !is_inside || has_item_q || has_item_e,
+            Some(Opening::ItemA) => !is_inside || has_item_e && after_blank,
             None => {
-                after_blank
-                    && has_item_e
-                    && (is_last_line(previous, wrapped) || is_other_message(rest))
+                is_inside && opens_other_kind(rest)
+                    || after_blank
+                        && has_item_e
+                        && (is_last_line(previous, wrapped) || is_damaged(rest))
             }
         };
         if starts {
-            close(open.replace((number, start, opening)), start);
-            (has_item_e, wrapped) = (false, line.starts_with('('));
+            stretches.push(Stretch { line: number, start, opening });
+            (has_item_q, has_item_e, wrapped) = (false, false, line.starts_with('('));
         }
+        has_item_q |= opening == Some(Opening::ItemQ);
         has_item_e |= markers(line, "E)").next().is_some();
         (after_blank, previous) = (false, line);
     }
-    close(open, text.len());
-    messages
-}
-
-/// Whether `text` starts as a whole message does, and not as a bare item E.
-pub fn opens_message(text: &str) -> bool {
-    opening(text.trim_start()).is_some()
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Opening {
-    Header,
-    ItemQ,
-    ItemA,
-}
-
-/// How `text` opens a message, if it does.
-fn opening(text: &str) -> Option<Opening> {
-    let text = text.strip_prefix('(').unwrap_or(text);
-    let head = &text[..text.floor_char_boundary(LOOKAHEAD)];
-    if let Some(fields) = head.strip_prefix("Q)") {
-        let slashes = fields.trim_start().lines().next()?.matches('/').count();
-        return (slashes >= 5 || qcode(fields).is_some()).then_some(Opening::ItemQ);
-    }
-    if head.starts_with("A)") {
-        return (digits_in_item_b(head) == 10).then_some(Opening::ItemA);
-    }
-    let mut words = head.split_whitespace();
-    let (number, kind) = (words.next()?, words.next()?);
-    let is_number = |word: &str| word.contains('/') && word.ends_with(|c: char| c.is_ascii_digit());
-    // A header that is cited in prose goes on with more prose.
-    let stands_alone =
-        words.find(|word| !is_number(word)).is_none_or(|word| word.get(1..2) == Some(")"))
-            || head.lines().next()?.split_whitespace().all(|word| word == kind || is_number(word));
-    (is_number(number) && matches!(kind, "NOTAMN" | "NOTAMR" | "NOTAMC") && stands_alone)
-        .then_some(Opening::Header)
-}
-
-fn digits_in_item_b(head: &str) -> usize {
-    let time = markers(head, "B)").next().map_or("", |at| head[at + 2..].trim_start());
-    time.bytes().take_while(u8::is_ascii_digit).count()
-}
-
-/// Whether `text` opens a SNOWTAM, a US domestic NOTAM or a message with a damaged header.
-fn is_other_message(text: &str) -> bool {
-    let head = &text[..text.floor_char_boundary(LOOKAHEAD)];
-    let (line, next_lines) = head.split_once('\n').unwrap_or((head, ""));
-    ["!", "SNOWTAM ", "(SNOWTAM ", "(ASHTAM "].iter().any(|start| head.starts_with(start))
-        || digits_in_item_b(line) >= 8
-        || matches!(
-            opening(next_lines.trim_start_matches(' ')),
-            Some(Opening::ItemQ | Opening::ItemA)
-        )
+    stretches
 }
 
 /// Whether nothing of a message can follow this line.
@@ -148,15 +124,20 @@ fn is_last_line(line: &str, wrapped: bool) -> bool {
         || wrapped && line.ends_with(')') && has_surplus_bracket(line)
 }
 
-fn has_surplus_bracket(text: &str) -> bool {
-    text.matches(')').count() > text.matches('(').count()
+/// How much of a stretch is its message, without the headings that follow item E.
+fn message_length(stretch: &str, next: &str, is_lone: bool) -> usize {
+    let Some(marker) = item_e_marker(stretch) else { return stretch.len() };
+    let body = &stretch[marker + 2..];
+    // All up to a later item or the closing bracket belongs to the message.
+    let is_closed = item_e_length(body, stretch.trim_start().starts_with('(')) < body.len();
+    match is_closed {
+        true => stretch.len(),
+        false => before_headings(stretch, marker + 2, next, is_lone),
+    }
 }
 
-/// The code in the fields of a Q-line, which may be padded.
-fn qcode(fields: &str) -> Option<String> {
-    let code = fields.split('/').nth(1)?.trim();
-    let fits = code.len() == 5 && code.bytes().all(|byte| byte.is_ascii_uppercase());
-    (fits && code.starts_with('Q')).then(|| code.into())
+fn has_surplus_bracket(text: &str) -> bool {
+    text.matches(')').count() > text.matches('(').count()
 }
 
 /// The offsets at which `marker` stands at the start of a word.
@@ -171,12 +152,14 @@ fn trim(text: &str, span: Range<usize>) -> Range<usize> {
     start..start + rest.trim_end().len()
 }
 
+fn item_e_marker(message: &str) -> Option<usize> {
+    // A schedule in item D may close a bracket after an E, so one outside brackets goes first.
+    unbracketed(message, "E)").next().or_else(|| markers(message, "E)").next())
+}
+
 fn parse(text: &str, span: &Range<usize>) -> Result<Parsed, MessageError> {
     let message = &text[span.clone()];
-    // A schedule in item D may close a bracket after an E, so one outside brackets goes first.
-    let marker = (unbracketed(message, "E)").next())
-        .or_else(|| markers(message, "E)").next())
-        .ok_or(MessageError::NoItemE)?;
+    let marker = item_e_marker(message).ok_or(MessageError::NoItemE)?;
     let (head, body) = (&message[..marker], &message[marker + 2..]);
     let start = span.start + marker + 2;
     let item_e = trim(text, start..start + item_e_length(body, message.starts_with('(')));
@@ -289,7 +272,7 @@ mod tests {
 
     #[test]
     fn what_cannot_be_parsed_is_named_with_its_line() {
-        let text = format!("BRIEFING\n\n{HEAD}\n{HEAD}E)\n\n{HEAD}E) ONE\n{HEAD}E) TWO");
+        let text = format!("RWY 09 CLSD\n\n{HEAD}\n{HEAD}E)\n\n{HEAD}E) ONE\n{HEAD}E) TWO");
         let lines: Vec<_> = parse_briefing(&text).iter().map(|message| message.line).collect();
         assert_eq!(lines, [1, 3, 7, 12, 16]);
         let errors = [MessageError::NotAMessage, MessageError::NoItemE, MessageError::EmptyItemE];
@@ -302,6 +285,10 @@ mod tests {
             format!("{HEAD}E) ONE\nF) SFC G) UNL\n\nNEXT AERODROME"),
             format!("({HEAD}E) ONE)\n\nNEXT AERODROME"),
             format!("{HEAD}E) ONE\nNNNN\nZCZC 001"),
+        ] {
+            assert_eq!(items(&text), [Ok("ONE")], "{text}");
+        }
+        for text in [
             format!("{HEAD}E) ONE\n\n!XAB 01/001 XAB RWY 09 CLSD"),
             format!("{HEAD}E) ONE\n\n0007 A) XXAB B) 01010600 C) 09 E) 30"),
         ] {
@@ -313,19 +300,18 @@ mod tests {
 
     proptest! {
         #[test]
-        fn messages_cover_any_text_in_order(
+        fn messages_are_in_order_in_any_text(
             text in r"(A1/30 NOTAMN|Q\) X/QMRLC/|[A-G]\)|SFC|NNNN|CREATED: 1|[()é \n\n]){0,40}",
         ) {
             let mut done = 0;
             for message in parse_briefing(&text) {
-                prop_assert!(text[done..message.span.start].trim().is_empty());
+                prop_assert!(done <= message.span.start);
                 done = message.span.end;
                 if let Ok(Parsed { item_e, .. }) = message.parsed {
                     prop_assert!(message.span.start < item_e.start && item_e.end <= done);
                     prop_assert!(!text[item_e].is_empty());
                 }
             }
-            prop_assert!(text[done..].trim().is_empty());
         }
     }
 }

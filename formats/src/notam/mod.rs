@@ -1,8 +1,14 @@
 //! ICAO messages and briefings. Each item E is a segment, and all else is passed through.
+//!
+//! `opening` tells where a message starts, `message` finds its item E, and `layout` tells that from
+//! the headings after it. This file streams a briefing through them.
 
+mod layout;
 mod message;
+mod opening;
 
-pub use message::{Message, MessageError, Parsed, opens_message, parse_briefing};
+pub use message::{Message, MessageError, Parsed, parse_briefing};
+pub use opening::opens_message;
 
 use crate::{About, Definition};
 use crate::{Error, Result};
@@ -24,7 +30,6 @@ enum Stretch {
 /// Cuts a briefing into stretches, and warns of what is no message.
 struct Briefing<'a> {
     lines: Lines<'a>,
-    name: String,
     options: ReadOptions,
     /// What is read but not yet cut, and the number of its first line.
     text: String,
@@ -40,14 +45,13 @@ fn with_line_feeds(text: &str) -> String {
 }
 
 impl<'a> Briefing<'a> {
-    fn new(input: Input<'a>, options: &ReadOptions) -> Self {
-        let (name, lines) = (input.name.clone(), input.lines(options));
+    fn new(lines: Lines<'a>, options: &ReadOptions) -> Self {
         let (options, ready) = (options.clone(), VecDeque::new());
-        Self { lines, name, options, text: String::new(), line: 1, ready, more: true }
+        Self { lines, options, text: String::new(), line: 1, ready, more: true }
     }
 
     fn error(&self, line: usize, problem: impl Into<crate::Problem>) -> Error {
-        Error::input(&self.name, self.line + line - 1, problem)
+        self.lines.error(self.line + line - 1, problem)
     }
 
     fn cut(&mut self) -> Result<()> {
@@ -64,7 +68,12 @@ impl<'a> Briefing<'a> {
         }
         // Where the last two end may depend on what follows.
         let (whole, open) = messages.split_at(messages.len().saturating_sub(2 * usize::from(more)));
-        let end = open.first().map_or(plain.len(), |message| message.span.start);
+        let line_start = |at: usize| plain[..at].rfind('\n').map_or(0, |end| end + 1);
+        let end = open.first().map_or(plain.len(), |message| line_start(message.span.start));
+        if plain.len() - end > 3 * LONGEST_MESSAGE {
+            let line = open.last().map_or(1, |message| message.line);
+            return Err(self.error(line, "no message follows within the limit of 4 MiB"));
+        }
         let mut done = 0;
         for message in whole {
             match &message.parsed {
@@ -77,7 +86,7 @@ impl<'a> Briefing<'a> {
                 }
                 Err(problem) => {
                     let problem = format_args!("{problem}; it is left as it is");
-                    self.options.warn(&self.name, self.line + message.line - 1, problem);
+                    self.options.warn(self.lines.name(), self.line + message.line - 1, problem);
                 }
             }
         }
@@ -115,8 +124,22 @@ impl Definition for Notam {
         }
     }
 
+    fn recognizes(&self, start: &str) -> bool {
+        // A list in ordinary text may start with `E)` too.
+        let first_line = start.trim_start().lines().next().unwrap_or_default();
+        if let Some(item) = first_line.strip_prefix("E)") {
+            return !item.contains(char::is_lowercase);
+        }
+        let mut messages = parse_briefing(start);
+        messages.retain(|message| message.parsed != Err(MessageError::NotAMessage));
+        // One message that is quoted in a long text makes no briefing of that.
+        let length: usize = messages.iter().map(|message| message.span.len()).sum();
+        let is_prose = |text: &str| 2 * text.matches(char::is_lowercase).count() > text.len();
+        messages.len() > 2 || length > 0 && (4 * length > start.len() || !is_prose(start))
+    }
+
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
-        Ok(read(Briefing::new(input, options)))
+        input.pieces(options, |lines| read(Briefing::new(lines, options)))
     }
 }
 
