@@ -103,10 +103,6 @@ impl<'a> Cutter<'a> {
         self.done = span.end;
     }
 
-    pub fn position(&self) -> usize {
-        self.done
-    }
-
     pub fn end_segment(&mut self) {
         self.parts.push(Part::Break(String::new()));
     }

@@ -26,7 +26,7 @@ pub fn result(segment: &Segment, form: &str) -> Normalized {
 /// The file with [`AWKWARD`] for each unit, and its segments.
 pub fn rewrite(format: Format, file: &[u8], purpose: Purpose) -> Result<(Vec<u8>, Vec<Segment>)> {
     let mut options = ReadOptions::default().for_purpose(purpose);
-    options.overwrite = true;
+    (options.format, options.overwrite) = (Some(format), true);
     let (mut output, mut segments) = (Vec::new(), Vec::new());
     for piece in format.read(Input::new("file", file), &options)? {
         match piece? {

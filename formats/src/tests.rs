@@ -123,6 +123,10 @@ fn any_form_is_read_back_as_it_was_written() {
         let format: Format = format.parse().unwrap();
         let (output, _) = rewrite(format, &file, Purpose::Normalize).unwrap();
         let (_, segments) = rewrite(format, &output, Purpose::Gold).unwrap();
-        assert_eq!(segments[0].pairs().collect::<Vec<_>>(), [("hüt", AWKWARD)], "{format}");
+        let Segment { text, units, marked, .. } = &segments[0];
+        let units = units.as_ref().unwrap_or(marked).iter();
+        let pairs: Vec<_> =
+            units.map(|unit| (&text[unit.span.clone()], unit.gold.as_deref())).collect();
+        assert_eq!(pairs, [("hüt", Some(AWKWARD))], "{format}");
     }
 }

@@ -11,6 +11,8 @@ use std::sync::LazyLock;
 const KEY: &str = "norm";
 /// Structures that end a segment, beside those of TEI.
 const SEGMENTS: [&str; 6] = ["sentence", "paragraph", "msg", "message", "doc", "text"];
+/// Markup with these is no vertical text, however its lines fall.
+const OTHER_ROOTS: [&str; 5] = ["tei", "tei.2", "teicorpus", "html", "svg"];
 
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:<!--\s*)?#vrt positional-attributes:(.*?)\s*(?:-->\s*)?$")
@@ -45,9 +47,46 @@ impl Definition for Vrt {
         }
     }
 
+    fn recognizes(&self, start: &str) -> bool {
+        let lines = start.trim_start_matches('\u{feff}').split(['\n', '\r']);
+        let lines: Vec<&str> = lines.filter(|line| !line.trim().is_empty()).take(200).collect();
+        let mut top = lines.iter().take_while(|line| line.starts_with(['<', '#']));
+        if top.any(|line| DECLARATION.is_match(line)) {
+            return true;
+        }
+        // The last line may be cut off.
+        let Some((_, whole)) = lines.split_last() else { return false };
+        let is_tag = |line: &str| structure(line).is_some() && line.matches('<').count() == 1;
+        let is_token = |line: &&str| {
+            let word = line.split('\t').next().unwrap_or_default();
+            let is_word = !word.is_empty() && (line.contains('\t') || !word.contains(' '));
+            is_word && !word.starts_with(' ') && !line.contains("</") && !line.contains("/>")
+        };
+        let names: Vec<String> = whole.iter().filter_map(|line| structure(line)).collect();
+        let tokens: Vec<&str> = whole.iter().copied().filter(|line| !is_tag(line)).collect();
+        let with_tabs = tokens.iter().filter(|line| line.contains('\t')).count();
+        let is_list = whole.windows(2).any(|pair| !is_tag(pair[0]) && !is_tag(pair[1]));
+        is_tag(lines[0])
+            && names.iter().any(|name| is_segment(name))
+            && !names.iter().any(|name| OTHER_ROOTS.contains(&&**name))
+            && tokens.iter().all(is_token)
+            && (2 * with_tabs > tokens.len() || is_list)
+    }
+
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
         Ok(read(input.lines(options), options))
     }
+}
+
+/// The name in a line of structure, in lower case. It is empty for a comment or a declaration.
+fn structure(line: &str) -> Option<String> {
+    // A token such as `<s>` is told from structure by its other columns.
+    let tag = STRUCTURE.captures(line).filter(|_| !line.trim().contains('\t'))?;
+    Some(tag.get(1).map_or("", |name| name.as_str()).to_ascii_lowercase())
+}
+
+fn is_segment(name: &str) -> bool {
+    SEGMENTS.contains(&name) || xml::SEGMENTS.contains(&name)
 }
 
 fn read<'a>(mut lines: Lines<'a>, options: &ReadOptions) -> Pieces<'a> {
@@ -102,10 +141,8 @@ impl Reader {
         if text.trim().is_empty() {
             return Ok(Part::Break(text + ending));
         }
-        // A token such as `<s>` is told from structure by its other columns.
-        if let Some(tag) = STRUCTURE.captures(&text).filter(|_| !text.trim().contains('\t')) {
-            let name = tag.get(1).map_or("", |name| name.as_str()).to_ascii_lowercase();
-            let ends = SEGMENTS.contains(&&*name) || xml::SEGMENTS.contains(&&*name);
+        if let Some(name) = structure(&text) {
+            let ends = is_segment(&name);
             return Ok(if ends { Part::Break(text + ending) } else { Part::Kept(text + ending) });
         }
         let (source, target) = self.columns()?;
@@ -121,7 +158,8 @@ impl Reader {
             (_, Some(target)) => Some(from_field(&source, cell(target)?)),
             (Purpose::Predicted, None) => Some(from_field(&source, cell(cells.len() - 1)?)),
             (Purpose::Gold | Purpose::Overrides, None) => {
-                return Err("give the number of the gold forms' column with --target-column".into());
+                let problem = Problem::new("no column is known to hold the gold forms");
+                return Err(problem.remedy("give its number with", "target_column"));
             }
         };
         let target = target.unwrap_or(self.width);

@@ -1,169 +1,248 @@
-//! The text of TEI elements, and the way back from a word to its bytes in the document.
+//! The text of one segment without its markup, and the way back to its bytes in the document.
 
-use crate::xml::{Document, Element, Node};
+use super::document::Document;
+use super::walk::{Step, Walk, is_space};
 use std::ops::Range;
-use unicode_segmentation::UnicodeSegmentation;
+use unicode_normalization::char::is_combining_mark;
 
-/// Elements that hold no words of the text.
-pub const NO_WORDS: [&str; 12] = [
-    "teiHeader",
-    "standOff",
-    "facsimile",
-    "del",
-    "gap",
-    "pause",
-    "vocal",
-    "kinesic",
-    "incident",
-    "desc",
-    "figDesc",
-    "formula",
+/// Text without boundaries is cut at the end of a sentence after this many bytes, and at any space
+/// after twice as many.
+const LONG: usize = 16 << 10;
+/// Signs that divide a word at the end of a line, and may be the hyphen of a compound too.
+const HYPHENS: [char; 5] = ['-', '\u{2010}', '\u{2011}', '⸗', '='];
+/// Signs that only divide a word.
+const SOFT_HYPHENS: [char; 2] = ['¬', '\u{ad}'];
+/// A hyphen before one of these may stand for a part that is left out: `Ein- und Ausgang`.
+const CONJUNCTIONS: [&str; 18] = [
+    "und", "vnd", "unnd", "vnnd", "u", "oder", "od", "odr", "bis", "sowie", "bzw", "noch", "als",
+    "wie", "and", "or", "to", "ou",
 ];
-/// Elements that interrupt running text, and count only where their words are marked.
-pub const ASIDES: [&str; 3] = ["note", "fw", "speaker"];
-/// The editor's side of a `<choice>`.
-pub const EDITS: [&str; 3] = ["reg", "corr", "expan"];
 
-/// The `<reg>` of a `<choice>` that has `<orig>` too.
-pub fn reg<'e, 'a>(element: &'e Element<'a>) -> Option<&'e Element<'a>> {
-    element.child("orig").and(element.child("reg")).filter(|_| element.name() == "choice")
+/// Characters of the text that stand together in the document.
+pub struct Stretch {
+    pub span: Range<usize>,
+    pub place: Range<usize>,
+    pub is_reference: bool,
+    /// The CDATA section that it is in.
+    pub section: Option<Range<usize>>,
+    /// Where the prefix of its element stands.
+    pub prefix: Range<usize>,
+    /// Whether no markup but line breaks stands between it and the stretch before.
+    pub is_attached: bool,
 }
 
-/// Where a stretch of text comes from.
-pub enum Origin<'e> {
-    /// It stands as it reads, from this byte on, in an element with this prefix.
-    Text(usize, &'e str),
-    Escaped(Range<usize>, &'e str),
-    /// A `<choice>`, with its `<reg>` and the text of that.
-    Choice(&'e Element<'e>, String),
-    /// Markup that parts words.
-    Space,
+/// Text that an element marks as a unit.
+#[derive(Clone)]
+pub struct Mark {
+    pub span: Range<usize>,
+    /// Where the `<w>`, the `<pc>` or the `<reg>` starts.
+    pub tag: usize,
 }
 
-/// Text without its markup.
+/// What has come since the last character.
 #[derive(Default)]
-pub struct Run<'e> {
+struct Gap {
+    has_space: bool,
+    has_markup: bool,
+    has_newline: bool,
+    has_break: bool,
+    /// Whether a line break is said to fall inside a word.
+    is_in_word: Option<bool>,
+    /// Whether a `<w>` or a `<pc>` is said to touch its neighbour.
+    is_joined: bool,
+}
+
+#[derive(Default)]
+pub struct Run {
+    /// With single spaces, and with divided words joined.
     pub text: String,
-    /// Each stretch of `text`, in order.
-    stretches: Vec<(Range<usize>, Origin<'e>)>,
+    pub stretches: Vec<Stretch>,
+    pub words: Vec<Mark>,
+    pub choices: Vec<Mark>,
+    /// Text that must stay as it is, in order.
+    pub kept: Vec<Range<usize>>,
+    /// Where the parts of a divided word meet, in order.
+    pub divisions: Vec<usize>,
+    /// The open word and the open choice, which are empty until they have text.
+    word: Option<Mark>,
+    choice: Option<Mark>,
+    gap: Gap,
+    /// Whether the segment before ended with a hyphen.
+    follows_hyphen: bool,
 }
 
-impl<'e> Run<'e> {
-    fn push(&mut self, text: &str, origin: Origin<'e>) {
-        if !text.is_empty() {
-            self.stretches.push((self.text.len()..self.text.len() + text.len(), origin));
-            self.text += text;
+/// Whether a character can be part of a word.
+pub fn is_letter(character: char) -> bool {
+    character.is_alphanumeric() || is_combining_mark(character)
+}
+
+impl Run {
+    /// The text of the `<reg>` that starts at a byte.
+    pub fn form(document: &Document, at: usize) -> String {
+        let (mut run, mut walk) = (Self::default(), Walk::form(at));
+        while let Some(step) = walk.next(document) {
+            run.add(document, step, 0..0, false);
+            run.stretches.clear();
         }
+        run.text
     }
 
-    fn of(document: &Document, element: &'e Element) -> Self {
-        let mut run = Self::default();
-        element.children.iter().for_each(|node| run.add(document, node, element));
-        run
+    /// The hyphen after its last letter, if it ends so.
+    fn hyphen(&self) -> Option<char> {
+        let mut last = self.text.chars().rev();
+        let sign = last.next().filter(|it| HYPHENS.contains(it) || SOFT_HYPHENS.contains(it))?;
+        last.next().filter(|&it| is_letter(it) && !it.is_numeric()).map(|_| sign)
     }
 
-    pub fn add(&mut self, document: &Document, node: &'e Node, parent: &'e Element) {
-        let element = match node {
-            Node::Text(span) => {
-                let origin = Origin::Text(span.start, parent.prefix());
-                return self.push(&document.text[span.clone()], origin);
-            }
-            Node::Escaped(span, text) => {
-                return self.push(text, Origin::Escaped(span.clone(), parent.prefix()));
-            }
-            Node::Element(element) => element,
-        };
-        let joins = || document.attribute(element, "break").map(|at| &document.text[at]);
-        match (element.name(), reg(element)) {
-            (_, Some(reg)) => {
-                let orig = element.child("orig").expect("a choice has both");
-                let [source, form] = [orig, reg].map(|side| Self::of(document, side).text);
-                self.push(&words(&source), Origin::Choice(reg, words(&form)));
-            }
-            ("lb" | "pb" | "cb", _) if joins() == Some("no") => self.text_goes_on(),
-            ("lb" | "pb" | "cb" | "pause" | "vocal" | "gap", _) => self.push(" ", Origin::Space),
-            (name, _) if NO_WORDS.contains(&name) || ASIDES.contains(&name) => {}
-            ("choice", _) => {
-                let is_source = |child: &&Element| !EDITS.contains(&child.name());
-                if let Some(source) = element.elements().find(is_source) {
-                    source.children.iter().for_each(|node| self.add(document, node, source));
-                }
-            }
-            _ => element.children.iter().for_each(|node| self.add(document, node, element)),
-        }
-    }
-
-    /// Takes back the spaces before a line break inside a word.
-    fn text_goes_on(&mut self) {
-        self.text.truncate(self.text.trim_end().len());
+    /// Takes the segment. The parts of a word that is divided between two segments stay.
+    pub fn finish(&mut self, may_go_on: bool) -> Self {
+        let hyphen = self.hyphen().filter(|_| may_go_on);
+        let follows_hyphen = hyphen.is_some() || (self.text.is_empty() && self.follows_hyphen);
         let end = self.text.len();
-        self.stretches.truncate(self.stretches.partition_point(|(span, _)| span.start < end));
-        if let Some((last, _)) = self.stretches.last_mut() {
-            last.end = end;
-        }
+        self.kept.extend(hyphen.map(|sign| end - sign.len_utf8()..end));
+        self.divisions.extend(hyphen.map(|_| end));
+        std::mem::replace(self, Self { follows_hyphen, ..Self::default() })
     }
 
-    pub fn within(&self, span: &Range<usize>) -> &[(Range<usize>, Origin<'e>)] {
-        let first = self.stretches.partition_point(|(stretch, _)| stretch.end <= span.start);
-        let end = self.stretches.partition_point(|(stretch, _)| stretch.start < span.end);
-        &self.stretches[first..end]
+    /// Whether a new segment should start with this step.
+    pub fn is_full(&self, step: &Step) -> bool {
+        let is_apart = match step {
+            Step::Word(_) => true,
+            Step::Text(..) | Step::Reference(_) | Step::Choice(_) => self.gap.has_space,
+            _ => false,
+        };
+        self.text.len() > if self.text.ends_with(['.', '!', '?']) { LONG } else { 2 * LONG }
+            && is_apart
+            && self.word.is_none()
+            && self.choice.is_none()
+            && self.gap.is_in_word != Some(true)
+            && self.hyphen().is_none()
     }
 
-    /// The text of `span` with each `<reg>` in place of its `<orig>`, if it has any.
-    pub fn regularized(&self, span: &Range<usize>) -> Option<String> {
-        let stretches = self.within(span);
-        let texts = stretches.iter().map(|(stretch, origin)| match origin {
-            Origin::Choice(_, form) => form,
-            _ => &self.text[stretch.start.max(span.start)..stretch.end.min(span.end)],
-        });
-        let has_choice = stretches.iter().any(|(_, origin)| matches!(origin, Origin::Choice(..)));
-        has_choice.then(|| words(&texts.collect::<String>()))
-    }
-
-    /// The tokens, with those of one `<choice>` joined.
-    pub fn units(&self) -> Vec<Range<usize>> {
-        let mut units = Vec::<Range<usize>>::new();
-        let tokens = self.text.split_word_bound_indices().filter(|word| !word.1.trim().is_empty());
-        for token in tokens.map(|(at, word)| at..at + word.len()) {
-            match (units.last_mut(), &self.within(&token)[0]) {
-                (Some(last), (choice, Origin::Choice(..))) if choice.start < last.end => {
-                    last.end = token.end;
+    pub fn add(&mut self, document: &Document, step: Step, prefix: Range<usize>, is_kept: bool) {
+        let joins =
+            |at, side| document.tag(at).value("join").is_some_and(|it| it == side || it == "both");
+        let stretch = |place, is_reference, section| Stretch {
+            span: 0..0,
+            place,
+            is_reference,
+            section,
+            prefix: prefix.clone(),
+            is_attached: false,
+        };
+        match step {
+            Step::Text(place, section) => {
+                let text = &document.text[place.clone()];
+                return self.push(text, stretch(place, false, section), is_kept);
+            }
+            Step::Reference(place) => {
+                let text = document.unescape(place.clone()).expect("the document was checked");
+                for (index, word) in text.split(is_space).enumerate() {
+                    self.gap.has_space |= index > 0;
+                    // No `<choice>` can go around one of an entity's several words.
+                    let place =
+                        if word.len() == text.len() { place.clone() } else { place.end..place.end };
+                    self.push(word, stretch(place, true, None), is_kept);
                 }
-                _ => units.push(token),
+                return;
+            }
+            Step::Space => return self.gap.has_space = true,
+            Step::Newline => return (self.gap.has_space, self.gap.has_newline) = (true, true),
+            Step::Break(is_in_word) => {
+                self.gap.is_in_word = self.gap.is_in_word.or(is_in_word);
+                return (self.gap.has_space, self.gap.has_break) = (true, true);
+            }
+            Step::Gap | Step::Boundary => self.gap.has_space = true,
+            Step::Word(tag) => {
+                self.gap.is_joined |= joins(tag, "left");
+                self.word = Some(Mark { span: 0..0, tag });
+            }
+            Step::WordEnd => {
+                if let Some(word) = self.word.take().filter(|word| !word.span.is_empty()) {
+                    self.gap.is_joined = joins(word.tag, "right");
+                    self.words.push(word);
+                }
+            }
+            Step::Choice(tag) => self.choice = Some(Mark { span: 0..0, tag }),
+            Step::ChoiceEnd => {
+                self.choices.extend(self.choice.take().filter(|choice| !choice.span.is_empty()));
+            }
+            Step::Markup => {}
+        }
+        self.gap.has_markup = true;
+    }
+
+    fn push(&mut self, text: &str, stretch: Stretch, is_kept: bool) {
+        if text.is_empty() {
+            return;
+        }
+        let gap = std::mem::take(&mut self.gap);
+        let starts_word = self.word.as_ref().is_some_and(|word| word.span.is_empty());
+        let follows_word = self.words.last().is_some_and(|word| word.span.end == self.text.len());
+        let would_merge = self.text.ends_with(is_letter) && text.starts_with(is_letter);
+        if !self.text.is_empty()
+            && !self.join(&gap, text, starts_word)
+            && !gap.is_joined
+            && (gap.has_space || (starts_word && follows_word && would_merge))
+        {
+            self.text.push(' ');
+        }
+        let span = self.text.len()..self.text.len() + text.len();
+        self.text += text;
+        for mark in [&mut self.word, &mut self.choice].into_iter().flatten() {
+            mark.span = if mark.span.is_empty() { span.start } else { mark.span.start }..span.end;
+        }
+        if is_kept
+            || (self.follows_hyphen && span.start == 0 && text.starts_with(char::is_lowercase))
+        {
+            self.kept.push(span.clone());
+        } else {
+            // The model knows no compounds with these signs, and their parts are no words.
+            let signs = text.match_indices(['⸗', '¬']);
+            self.kept.extend(signs.map(|(at, sign)| span.start + at..span.start + at + sign.len()));
+        }
+        let is_attached = !gap.has_markup
+            && self.stretches.last().is_some_and(|it| it.section == stretch.section);
+        self.stretches.push(Stretch { span, is_attached, ..stretch });
+    }
+
+    /// Joins a divided word to `next`, and says whether there is one.
+    fn join(&mut self, gap: &Gap, next: &str, starts_word: bool) -> bool {
+        let (hyphen, end) = (self.hyphen(), self.text.len());
+        let is_soft = hyphen.is_some_and(|sign| SOFT_HYPHENS.contains(&sign));
+        let is_sure = gap.is_in_word == Some(true) || (is_soft && gap.has_space);
+        let ends_line = gap.has_break || (gap.has_newline && !starts_word);
+        let is_likely = hyphen.is_some() && ends_line && next.starts_with(is_letter);
+        if !is_sure && !is_likely {
+            return false;
+        }
+        let Some(sign) = hyphen.map(|sign| end - sign.len_utf8()..end) else {
+            self.divisions.push(end);
+            return true;
+        };
+        let word = next.split(|it| !is_letter(it)).next().unwrap_or_default();
+        let may_be_apart = !is_sure && (gap.is_in_word.is_some() || CONJUNCTIONS.contains(&word));
+        // The element of a word or a choice that has ended keeps its hyphen.
+        let is_taken = |marks: &[Mark]| marks.last().is_some_and(|mark| mark.span.end == end);
+        let is_open =
+            |mark: &Option<Mark>| mark.as_ref().is_some_and(|it| it.span.start == sign.start);
+        let stays = may_be_apart
+            || starts_word
+            || [&self.words, &self.choices].iter().any(|marks| is_taken(marks))
+            || [&self.word, &self.choice].into_iter().any(is_open)
+            || !(is_soft || next.starts_with(char::is_lowercase));
+        if stays {
+            self.text += if may_be_apart { " " } else { "" };
+            self.kept.push(sign.start..self.text.len());
+        } else {
+            self.text.truncate(sign.start);
+            self.kept.pop_if(|kept| kept.start == sign.start);
+            let spans = self.stretches.last_mut().map(|stretch| &mut stretch.span).into_iter();
+            for span in spans.chain(self.kept.last_mut()) {
+                span.end = span.end.min(sign.start);
             }
         }
-        units
+        self.divisions.push(self.text.len());
+        true
     }
-
-    /// The `<reg>` of the one `<choice>` that `span` is.
-    pub fn choice(&self, span: &Range<usize>) -> Option<&'e Element<'e>> {
-        match self.within(span) {
-            [(_, Origin::Choice(reg, _))] => Some(reg),
-            _ => None,
-        }
-    }
-
-    /// Where `span` stands in the document, with the prefix there, if no markup cuts it.
-    pub fn place(&self, span: &Range<usize>) -> Option<(Range<usize>, &'e str)> {
-        let places = self.within(span).iter().map(|(stretch, origin)| {
-            let (start, end) = (stretch.start.max(span.start), stretch.end.min(span.end));
-            match origin {
-                Origin::Text(at, prefix) => {
-                    Some((at + start - stretch.start..at + end - stretch.start, *prefix))
-                }
-                Origin::Escaped(place, prefix) if *stretch == (start..end) => {
-                    Some((place.clone(), *prefix))
-                }
-                _ => None,
-            }
-        });
-        places.reduce(|before, next| {
-            let ((before, prefix), (next, _)) = before.zip(next)?;
-            (before.end == next.start).then_some((before.start..next.end, prefix))
-        })?
-    }
-}
-
-pub fn words(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
