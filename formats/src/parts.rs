@@ -4,7 +4,6 @@ use crate::Result;
 use crate::{Normalized, Segment};
 use crate::{Piece, Pieces};
 use std::io::{self, Write};
-use std::ops::Range;
 
 /// A file without boundaries is cut into segments of this many parts, so that it streams.
 pub const LONGEST_SEGMENT: usize = 10_000;
@@ -80,35 +79,4 @@ pub fn to_field(form: &str) -> String {
 /// Undoes [`to_field`].
 pub fn from_field(source: &str, field: String) -> String {
     if field == "_" && source != "_" { String::new() } else { field }
-}
-
-/// Cuts a document that is held in memory into parts, from its start to its end.
-pub struct Cutter<'a> {
-    text: &'a str,
-    done: usize,
-    parts: Vec<Part>,
-}
-
-impl<'a> Cutter<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, done: 0, parts: Vec::new() }
-    }
-
-    /// Puts `part` in place of `span`, and keeps what stands before it.
-    pub fn replace(&mut self, span: Range<usize>, part: Part) {
-        if self.done < span.start {
-            self.parts.push(Part::Kept(self.text[self.done..span.start].into()));
-        }
-        self.parts.push(part);
-        self.done = span.end;
-    }
-
-    pub fn end_segment(&mut self) {
-        self.parts.push(Part::Break(String::new()));
-    }
-
-    pub fn finish(mut self) -> Pieces<'static> {
-        self.parts.push(Part::Break(self.text[self.done..].into()));
-        gather(self.parts.into_iter().map(Ok))
-    }
 }

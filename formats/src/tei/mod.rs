@@ -40,11 +40,7 @@ impl Definition for Tei {
     }
 
     fn recognizes(&self, start: &str) -> bool {
-        let is_closed = |root: &Tag| start.contains("</") || start.len() > 4096 || root.is_empty;
-        root(start).is_some_and(|root| {
-            is_tei(&root)
-                || (is_fragment(&root) && is_closed(&root) && !crate::vrt::Vrt.recognizes(start))
-        })
+        root(start).is_some_and(|root| is_tei(&root))
     }
 
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {

@@ -110,7 +110,7 @@ impl Reader {
             false => Segment { marked: units, ..segment },
         };
         let place = std::mem::replace(&mut self.done, end)..end;
-        let stretches = if is_given { Vec::new() } else { run.stretches };
+        let stretches = if is_given { Box::default() } else { run.stretches.into() };
         let (passage, source) = (Passage { place, slots, stretches }, self.source.clone());
         let echo = move |result: &Normalized, output: &mut dyn Write| {
             passage.write(&source.0, &source.1.key, result, output)

@@ -116,7 +116,7 @@ impl Run {
             && self.word.is_none()
             && self.choice.is_none()
             && self.gap.is_in_word != Some(true)
-            && self.hyphen().is_none()
+            && (self.hyphen().is_none() || self.text.len() > 4 * LONG)
     }
 
     pub fn add(&mut self, document: &Document, step: Step, prefix: Range<usize>, is_kept: bool) {

@@ -27,7 +27,7 @@ pub struct Passage {
     pub place: Range<usize>,
     /// Where each marked unit stands in the segment's text, and its slot unless it stays.
     pub slots: Vec<(Range<usize>, Option<Slot>)>,
-    pub stretches: Vec<Stretch>,
+    pub stretches: Box<[Stretch]>,
 }
 
 impl Passage {
@@ -55,7 +55,7 @@ impl Passage {
                 done = place.end;
             }
         }
-        output.write_all(document.text[done..self.place.end].as_bytes())
+        output.write_all(&document.text.as_bytes()[done..self.place.end])
     }
 
     /// Puts a `<choice>` around running text, unless markup cuts it.

@@ -194,7 +194,11 @@ fn only_tei_is_taken_for_tei() {
     ] {
         assert_eq!(recognized("a.txt", file), Some("tei"), "{file}");
     }
-    for file in ["<s><w>hüt</w></s>", "<p>hüt</p>", "<text><body><u>hüt</u></body></text>"] {
+    for file in [
+        "<?xml version='1.0'?><s><w>hüt</w></s>",
+        "<p>hüt</p>",
+        "<text><body><u>hüt</u></body></text>",
+    ] {
         assert!(rewrite("a.xml", file).unwrap().contains("heute"));
     }
     for file in [
@@ -208,7 +212,9 @@ fn only_tei_is_taken_for_tei() {
         assert!(rewrite("a.xml", file).is_err(), "{file}");
     }
     assert!(rewrite("a.html", "<div><p>hüt</p></div>").is_err());
-    assert_ne!(recognized("a.txt", "<s> hüt\n"), Some("tei"));
+    for file in ["<s> hüt\n", "<s> hüt </s>\n<s> so </s>\n", "<u>hüt</u> so\n"] {
+        assert_ne!(recognized("a.txt", file), Some("tei"), "{file}");
+    }
     check("<corpus><s>{hüt>heute}</s></corpus>");
     assert!(refusal("tei", include_str!("../files/tiny.eaf")).contains("no words were found"));
 }
