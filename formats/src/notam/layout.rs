@@ -32,7 +32,8 @@ static FURNITURE: LazyLock<Regex> = LazyLock::new(|| {
 /// What only a statement has: a predicate, or the end of a sentence.
 static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x) [A-Z)]\.\s*$ | (?-u:\b) (?: CLSD | CLOSED | OPN | OPEN | U/S | UNSERVICEABLE | AVBL | (?:UN)?AVAILABLE
+        r"(?x) (?: [A-Z]{2} | [^.]\s[A-Z] | \) ) \.\s*$
+        | (?-u:\b) (?: CLSD | CLOSED | OPN | OPEN | U/S | UNSERVICEABLE | AVBL | (?:UN)?AVAILABLE
         | ACT | ACTIVE | ACTIVATED | PROHIBITED | SUSPENDED | WITHDRAWN | LTD | LIMITED | REQUIRED | PPR | WIP
         | NOT | DUE | EXC | EXCEPT | ONLY | WILL | SHALL | MUST | MAY\sBE | IS | ARE | USE | EXP | EXPECT
         | REF | RMK | SEE | CTC | CONTACT | CAUTION | CTN | OUT\sOF ) (?-u:\b)",
