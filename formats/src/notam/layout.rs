@@ -4,7 +4,7 @@ use super::opening::{is_damaged, locations, opens_other_kind};
 use regex::Regex;
 use std::sync::LazyLock;
 
-/// A heading without other signs has at most this many words.
+/// A heading of two lines without other signs has at most this many words.
 const LONGEST_HEADING: usize = 12;
 
 fn pattern(text: &str) -> Regex {
@@ -96,8 +96,9 @@ pub fn before_headings(message: &str, item: usize, next: &str, is_lone: bool) ->
         // Figures belong to a message, but a heading may have its own number.
         let has_figures =
             words.clone().skip(1).any(|word| word.contains(|c: char| c.is_ascii_digit()));
-        let is_plain =
-            !is_lone && paragraph.len() <= 2 && words.count() <= LONGEST_HEADING && !has_figures;
+        let is_short =
+            paragraph.len() == 1 || paragraph.len() == 2 && words.count() <= LONGEST_HEADING;
+        let is_plain = !is_lone && is_short && !has_figures;
         paragraph.iter().all(|line| FURNITURE.is_match(line) || !states(line))
             && (is_plain || is_marked && paragraph.len() <= 4)
     };

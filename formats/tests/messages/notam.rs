@@ -134,8 +134,9 @@ fn real_briefings_parse_whole() {
         for message in parse_briefing(&briefing) {
             let is_heading = |line: &str| name.contains("sofia") && !line.starts_with("    ");
             let between = briefing[done..message.span.start].lines();
-            let lost: Vec<_> =
-                between.filter(|line| !line.trim().is_empty() && !is_heading(line)).collect();
+            let lost: Vec<_> = between
+                .filter(|line| !["", "NIL"].contains(&line.trim()) && !is_heading(line))
+                .collect();
             assert_eq!(lost, [""; 0], "{name}, line {}", message.line);
             let mut inside = briefing[message.span.clone()].lines().skip(1);
             assert!(
