@@ -3,7 +3,7 @@
 //! Most are known by their structure, in any language. The rest are listed in German, English,
 //! French and Italian.
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -52,8 +52,7 @@ const FILE: &str = r"\.[0-9A-Za-z]{2,5}";
 fn pattern(text: &str) -> Regex {
     let text = text.replace("{media}", MEDIA).replace("{omitted}", OMITTED);
     let text = text.replace("{more}", MORE).replace("{file}", FILE);
-    // With the usual limit, the list of notes falls back to a much slower engine.
-    RegexBuilder::new(&text).dfa_size_limit(32 << 20).build().expect("a valid pattern")
+    Regex::new(&text).expect("a valid pattern")
 }
 
 /// A note that takes the whole line.
