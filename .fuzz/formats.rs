@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|file: &[u8]| normwerk::fuzz_formats(file));
+libfuzzer_sys::fuzz_target!(|file: &[u8]| normwerk_formats::round_trip::fuzz_formats(file));

@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use normwerk_formats::{Diagnostic, Problem, Remedy};
 use std::fmt::Display;
 use std::io;
 
@@ -20,7 +21,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A text, corpus or configuration is malformed.
-    #[error("{file}{}: {problem}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[error("{}", self.render(Remedy::plain))]
     #[non_exhaustive]
     Input {
         /// The file's name.
@@ -29,6 +30,8 @@ pub enum Error {
         line: Option<usize>,
         /// What is wrong.
         problem: String,
+        /// The options of which any one would mend it.
+        remedies: Vec<Remedy>,
     },
     /// A model file is cut short, damaged, or from a later release.
     #[error("{file}: {problem}")]
@@ -45,15 +48,39 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn io(file: impl Display) -> impl FnOnce(io::Error) -> Self {
+    /// The message, with each option that would mend the error as `spell` writes it. So a program
+    /// can name its own flags or arguments.
+    pub fn render(&self, spell: impl Fn(&Remedy) -> String) -> String {
+        let Self::Input { file, line, problem, remedies } = self else { return self.to_string() };
+        let (file, problem, remedies) = (file.clone(), problem.clone(), remedies.clone());
+        Diagnostic { file, line: *line, problem, remedies }.render(spell)
+    }
+
+    /// Makes an error of the system one about a file, as in `.map_err(Error::io(name))`.
+    pub fn io(file: impl Display) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { file: file.to_string(), cause }
     }
 
     pub(crate) fn input(
         file: impl Display,
         line: impl Into<Option<usize>>,
-        problem: impl Display,
+        problem: impl Into<Problem>,
     ) -> Self {
-        Self::Input { file: file.to_string(), line: line.into(), problem: problem.to_string() }
+        normwerk_formats::Error::Input(problem.into().at(file, line)).into()
+    }
+
+    pub(crate) fn unsupported(problem: impl Display) -> Self {
+        Self::Unsupported(problem.to_string())
+    }
+}
+
+impl From<normwerk_formats::Error> for Error {
+    fn from(error: normwerk_formats::Error) -> Self {
+        match error {
+            normwerk_formats::Error::Io { file, cause } => Self::Io { file, cause },
+            normwerk_formats::Error::Input(Diagnostic { file, line, problem, remedies }) => {
+                Self::Input { file, line, problem, remedies }
+            }
+        }
     }
 }

@@ -11,34 +11,68 @@
 //! assert_eq!(results[0].units[1].normalized, "habe ich");
 //! # Ok::<(), normwerk::Error>(())
 //! ```
+//!
+//! A NOTAM model's results give an [`Account`] of their edits.
+//!
+//! ```
+//! use normwerk::{EditKind, Normalizer, Options};
+//!
+//! let results = Normalizer::open("notam")?.normalize(&["AIRPORT CLOSED."], &Options::default())?;
+//! assert_eq!(results[0].normalized, "AP CLSD.");
+//! assert_eq!(results[0].account.as_ref().unwrap().edits[0].kind, EditKind::Abbreviation);
+//! # Ok::<(), normwerk::Error>(())
+//! ```
+//!
+//! The command line, the server and the Python package use nothing but this API.
+//!
+//! | to | use |
+//! |---|---|
+//! | normalize files of any [`Format`], or one stream | [`FileJob`], [`Document`] |
+//! | see why a word got its form | [`Normalizer::explain`] |
+//! | rewrite NOTAMs by an office's tables, or classify them | [`NotamOptions`], [`Normalizer::classify`] |
+//! | train | [`Trainer`], [`Config`] |
+//! | score and compare systems | [`Evaluator`], [`Experiment`] |
+//! | look at a corpus | [`Corpus::describe`], [`Corpus::split`], [`Trainer::audit`] |
+//! | suggest forms in an annotation tool | [`AcceptedForms`] |
 
 #![warn(missing_docs)]
-// Much of the crate serves the commands alone.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-mod context;
-mod csmt;
+// Each module uses only those of the groups above it.
 mod error;
-mod eval;
 mod files;
-mod formats;
-mod lexicon;
-mod metrics;
-mod model;
-mod neural;
-mod notam;
-mod search;
-#[cfg(feature = "serve")]
-mod serve;
+mod store;
 mod text;
 
+mod engine;
+mod search;
+
+mod notam;
+mod words;
+
+mod config;
+mod normalizer;
+mod trainer;
+
+mod documents;
+mod eval;
+mod suggestions;
+
+pub use config::Config;
+pub use documents::{Document, FileJob};
+pub use engine::{Attention, Corpus, Device, Options, Overrides, Progress, System};
 pub use error::{Error, Result};
-pub use eval::Report;
-#[cfg(fuzzing)]
-pub use formats::round_trip::fuzz_formats;
-pub use model::{Config, Corpus, Device, Normalizer, Options, Overrides, System, Trainer};
-pub use neural::Progress;
-pub use text::{Alternative, Category, Normalized, NormalizedUnit};
+pub use eval::{
+    Answer, Classification, ClassifierScores, Comparison, Doubt, Evaluator, Experiment, Facts,
+    MOST_FOLDS, Prediction, Report, RocPoint, Split,
+};
+pub use files::{exit_cleanly, keep_inputs};
+pub use normalizer::Normalizer;
+pub use normwerk_formats::{
+    Account, Alternative, Category, Diagnostic, Dropped, Edit, EditKind, Format, Normalized,
+    NormalizedUnit, ReadOptions, Remedy, Segment, Unit,
+};
+pub use normwerk_nets::Half;
+pub use notam::{Message, NotamOptions, Task};
+pub use suggestions::{AcceptedForms, Anchoring, Suggestion};
+pub use trainer::Trainer;
+pub use words::{Evidence, ExplainedForm, ExplainedUnit, Explanation};

@@ -10,11 +10,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+import tomllib
+
 from .table import Cost
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 HOME = ROOT / "target/peers"
+
+MODELS: dict[str, list[str]] = {
+    "default": [],
+    "fast": ['preset = "fast"'],
+    # Untuned and without language models, `nmt` goes by the networks' scores alone.
+    "networks": ["tuning.rounds = 0", "lm = []"],
+    "notam": ['preset = "notam"', "notam.retry_beam = 1"],
+}
 
 T = TypeVar("T")
 
@@ -64,16 +74,24 @@ class Bench:
         """The same, as arguments of normwerk."""
         return ["--device", self.device, "--threads", self.threads]
 
-    def model(self, preset: str) -> Path:
-        """The model that the user named, or else one that is trained once and kept."""
-        path: Path = getattr(self.options, f"{preset}_model") or HOME / f"{preset}.model"
+    def model(self, name: str) -> Path:
+        """One of `MODELS`: the one that the user named, or else one that is trained once and kept."""
+        path: Path = getattr(self.options, f"{name}_model", None) or HOME / f"{name}.model"
         if not path.exists():
             print(f"training {path}", file=sys.stderr)
             corpus: list[object] = [self.archimob / "train.tsv", "--dev", self.archimob / "dev.tsv"]
-            if preset == "notam":
+            if name == "notam":
                 corpus = [self.shortened_notams()]
-            call(self.normwerk, "train", *corpus, "--config", preset, "-o", path)
+            config = self.write("model.toml", MODELS[name])
+            options = ["--config", config, "--checkpoints", HOME / "checkpoints", "-o", path]
+            call(self.normwerk, "train", *corpus, *options)
         return path
+
+    def export(self, model: Path) -> tuple[Path, dict[str, Any]]:
+        """The folder with a model's parts, and its configuration."""
+        folder = self.scratch / f"{model.stem}-parts"
+        call(self.normwerk, "export", model, "-o", folder)
+        return folder, tomllib.loads(call(self.normwerk, "inspect", model, "--config"))
 
     def shortened_notams(self) -> Path:
         """Pairs for the transformer to learn: messages, and what the rules make of them."""

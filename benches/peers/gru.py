@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import tomllib
 
 from .bench import ROOT, Bench, call
-from .model_file import ModelFile
 from .table import Cost, Row, race
 
 EPOCHS = 2
@@ -75,20 +74,20 @@ def decoding(bench: Bench) -> Iterator[Row]:
     differ after a space, where only normwerk synchronizes, and so keeps more hypotheses.
 
     normwerk: `normalize --system nmt` without the time for starting up. That includes reading,
-    tokenizing and writing, and the language models, which are asked but get the weight 0.
+    tokenizing and writing.
     PyTorch: the search alone, after a warm-up, at the faster of normwerk's batch size and eight
     times that; see `torch_decode`.
     """
-    model = ModelFile(bench.model("default"))
-    model.score_by_networks_alone()
-    path, alphabet = model.save(bench.scratch / "networks.model"), set(model.ensemble()[0])
+    path = bench.model("networks")
+    parts, configuration = bench.export(path)
+    alphabet = set(json.loads((parts / "alphabet.json").read_text("utf-8")))
     distinct = dict.fromkeys((bench.archimob / "raw-text.txt").read_text("utf-8").split())
     words = [word for word in distinct if is_plain(word) and alphabet.issuperset(word)]
     words = bench.part(words[:MOST_WORDS])
-    neural = model.configuration()["neural"]
+    neural = configuration["neural"]
 
     ours, outputs = bench.decode("words.txt", words, path)
-    job = {"model": path, "words": words, "shape": neural["shape"], "beam": neural["beam"]}
+    job = {"parts": parts, "words": words, "shape": neural["shape"], "beam": neural["beam"]}
     peer, report = bench.peer("torch_decode", **job, margin=MARGIN, batches=[BATCH, 8 * BATCH])
     pairs = zip(outputs, report["outputs"], strict=True)
     same = sum(own.lower() == other for own, other in pairs) / len(words)

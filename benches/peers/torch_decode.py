@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 
-from .model_file import ModelFile
 from .torch_net import BOUNDARY, Net, prepare
 
 WARM_UP = 64
@@ -63,7 +63,9 @@ def search(nets: list[Net], sources: list[list[int]], beam: int, margin: float) 
 
 def main() -> None:
     job = json.loads(Path(sys.argv[1]).read_text("utf-8"))
-    alphabet, stored = ModelFile(Path(job["model"])).ensemble()
+    parts = Path(job["parts"])
+    alphabet = json.loads((parts / "alphabet.json").read_text("utf-8"))
+    stored = [load_file(path) for path in sorted(parts.glob("network-*.safetensors"))]
     number, device = {char: at for at, char in enumerate(alphabet, 1)}, prepare(job)
     nets = [Net(job["shape"], len(alphabet) + 1, device).load(tensors) for tensors in stored]
 

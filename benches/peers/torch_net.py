@@ -8,8 +8,6 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout, embedding
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from .model_file import Matrix
-
 BOUNDARY = 0
 
 
@@ -64,13 +62,11 @@ class Net:
             }
         ).to(device)
 
-    def load(self, tensors: dict[str, Matrix]) -> "Net":
+    def load(self, tensors: dict[str, Tensor]) -> "Net":
         """Takes the weights of one of normwerk's networks."""
 
         def stored(name: str) -> Tensor:
-            matrix = tensors[name]
-            values = torch.frombuffer(bytearray(matrix.halves), dtype=torch.float16)
-            return values.view(matrix.rows, matrix.columns).float()
+            return tensors[name].float()
 
         weights = {f"{side}.weight": stored(f"{side}.embedding") for side in ("source", "target")}
         weights["scorer.weight"] = stored("attention.scorer")

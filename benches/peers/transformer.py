@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 
 from .bench import Bench, call
-from .model_file import ModelFile
 from .subwords import Subwords
 from .table import Row, race
 
@@ -28,12 +27,12 @@ def decoding(bench: Bench) -> Iterator[Row]:
     CTranslate2: `translate_batch` alone, on ready subwords and after a warm-up, at the faster of
     normwerk's batch size and eight times that; see `ctranslate2_decode`.
     """
-    model = ModelFile(bench.model("notam"))
-    subwords, settings = Subwords(model.merges()), model.configuration()["notam"]
-    if settings["beam"] != 1:
-        raise RuntimeError("the NOTAM model must have `beam = 1`")
-    model.retry_greedily()
-    path = model.save(bench.scratch / "greedy.model")
+    path = bench.model("notam")
+    parts, configuration = bench.export(path)
+    merges, settings = json.loads((parts / "subwords.json").read_text()), configuration["notam"]
+    subwords = Subwords([(first, second) for first, second in merges])
+    if (settings["beam"], settings["retry_beam"]) != (1, 1):
+        raise RuntimeError("the NOTAM model must have `beam = 1` and `retry_beam = 1`")
 
     texts = (json.loads(line)["text"].strip() for line in bench.lines(bench.notams / "test.jsonl"))
     short = [json.dumps({"text": text}) for text in texts if len(text) <= settings["longest"]]

@@ -1,6 +1,6 @@
 //! From bytes to lines.
 
-use crate::{Error, Piece, Pieces, Problem, ReadOptions, Result};
+use crate::{Error, Problem, ReadOptions, Result};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::{DecodingReader, MalformedError};
 use std::fmt::Display;
@@ -64,16 +64,6 @@ impl<'a> Input<'a> {
             self.bytes = Box::new(Cursor::new(start).chain(rest));
         }
         self.bytes.fill_buf().map_err(Error::io(&self.name))
-    }
-
-    /// The pieces that `read` makes of the lines, after a byte order mark if there is one.
-    pub(crate) fn pieces<P: Iterator<Item = Result<Piece>> + 'a>(
-        mut self,
-        options: &ReadOptions,
-        read: impl FnOnce(Lines<'a>) -> P,
-    ) -> Result<Pieces<'a>> {
-        let mark = Encoding::for_bom(self.start()?).map(|_| Ok(Piece::Verbatim("\u{feff}".into())));
-        Ok(Box::new(mark.into_iter().chain(read(self.lines(options)))))
     }
 
     /// The whole text, which keeps a byte order mark.

@@ -60,7 +60,7 @@ impl Definition for Jsonl {
             let number = line.number;
             piece(line, &own).map_err(|problem| Error::input(&name, number, problem))
         };
-        input.pieces(options, |lines| lines.map(read))
+        Ok(Box::new(input.lines(options).map(read)))
     }
 
     fn writer(&self) -> Option<Box<dyn Writer>> {
@@ -204,8 +204,9 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, Problem> {
         }
         let is_taken = |key: &&String| !overwrite && *key != UNITS && record.raw(key).is_some();
         if let Some(key) = values.keys().find(is_taken) {
-            let problem =
-                format!("line {number} of the input has a `{key}` that would be replaced");
+            let problem = format!(
+                "line {number} of the input has a `{key}` that only `overwrite` may replace"
+            );
             return Err(io::Error::other(problem));
         }
         write!(output, "{}{ending}", record.with(values)?)

@@ -13,7 +13,7 @@ impl Definition for Text {
     }
 
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
-        input.pieces(options, |lines| lines.map(|line| line.map(piece)))
+        Ok(Box::new(input.lines(options).map(|line| line.map(piece))))
     }
 
     fn writer(&self) -> Option<Box<dyn Writer>> {

@@ -48,8 +48,11 @@ struct Filter {
     /// The dropped units among them.
     run: usize,
     merge: Merge,
-    /// Whether the segment so far has a form.
+    /// Whether the segment so far has a form, and a unit.
     has_form: bool,
+    has_units: bool,
+    /// Whether the segment before had none.
+    follows_bare: bool,
     /// Counts for the whole file.
     forms: usize,
     dropped: usize,
@@ -66,6 +69,7 @@ impl Filter {
                     self.release(RUN);
                     (self.has_form, self.forms) = (true, self.forms + 1);
                 }
+                self.has_units = true;
                 self.run += usize::from(!is_accounted);
             }
             Part::Unit { .. } => (self.merge, self.has_form) = (Merge::default(), true),
@@ -76,7 +80,18 @@ impl Filter {
     }
 
     fn end_segment(&mut self) {
-        self.release(if self.has_form { LAST_RUN } else { 1 });
+        if self.has_form {
+            self.release(LAST_RUN);
+        } else if std::mem::take(&mut self.has_units) {
+            // A segment of one unit may be dropped, like a lone `ehm`, but not two in a row.
+            if self.follows_bare || self.run > 1 {
+                self.release(1);
+            }
+            self.follows_bare = true;
+        }
+        if self.has_form {
+            (self.follows_bare, self.has_units) = (false, false);
+        }
         (self.merge, self.has_form) = (Merge::default(), false);
     }
 
@@ -125,6 +140,7 @@ pub fn leave_out<'a>(
                 Some(error) => return Some(error),
                 None => {
                     filter.end_segment();
+                    filter.release(LAST_RUN);
                     filter.report(&name, &options);
                     ended = true;
                 }

@@ -192,6 +192,11 @@ pub struct Classifier {
 }
 
 impl Classifier {
+    /// [`Self::fits`] tells whether the weights are those of the shape.
+    pub fn new(shape: ClassifierShape, weights: Weights) -> Self {
+        Self { shape, weights }
+    }
+
     /// As [`crate::Transformer::train`]. Each target is `[1]` for yes or `[0]` for no.
     pub fn train(
         shape: ClassifierShape,
@@ -211,8 +216,8 @@ impl Classifier {
         self.shape == shape && shape.layout(symbols).fits(&self.weights)
     }
 
-    pub fn parameters(&self) -> usize {
-        self.weights.count()
+    pub fn weights(&self) -> &Weights {
+        &self.weights
     }
 
     /// The probability of yes for each sequence.

@@ -25,6 +25,7 @@ pub use optimizer::Optimizer;
 pub use rnn::{Cell, Rnn, RnnShape};
 pub use train::{Checkpoint, Decay, Observer, Schedule, Status};
 pub use transformer::{Half, Stack, Transformer, TransformerShape, Variant};
+pub use weights::Weights;
 
 /// A symbol's number in a network's vocabulary.
 pub type Symbol = u32;

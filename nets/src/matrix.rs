@@ -125,9 +125,13 @@ impl<'de> Deserialize<'de> for Matrix {
 
 /// Compiles a function for each width of vector instructions, to be chosen at run time.
 macro_rules! vectorized {
-    ($function:item) => {
-        #[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+fma", "x86_64+avx2+fma"))]
-        $function
+    ($scope:vis fn $name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)? $body:block) => {
+        $scope fn $name($($argument: $kind),*) $(-> $result)? {
+            #[inline(always)]
+            fn kernel($($argument: $kind),*) $(-> $result)? $body
+
+            pulp::Arch::new().dispatch(#[inline(always)] || kernel($($argument),*))
+        }
     };
 }
 pub(crate) use vectorized;

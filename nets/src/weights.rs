@@ -8,6 +8,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use half::vec::HalfFloatVecExt;
 use rand::Rng;
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use std::collections::BTreeMap;
 
@@ -52,13 +53,45 @@ impl Layout {
     }
 }
 
-/// Serialized in half precision, which halves a model file.
+/// A network's tensors by name. They are serialized as safetensors in half precision.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Weights(pub BTreeMap<String, Matrix>);
+pub struct Weights(pub(crate) BTreeMap<String, Matrix>);
 
 impl Weights {
+    /// Adds a tensor from its values in half precision, each with its low byte first.
+    pub fn insert(&mut self, name: String, shape: [usize; 2], bytes: &[u8]) -> Result<(), String> {
+        let halves: Vec<f16> =
+            bytes.as_chunks().0.iter().copied().map(f16::from_le_bytes).collect();
+        let values = ndarray::ArcArray2::from_shape_vec(shape, halves.to_f32_vec());
+        self.0.insert(name, Matrix(values.map_err(|error| error.to_string())?));
+        Ok(())
+    }
+
+    pub fn to_safetensors(&self) -> Vec<u8> {
+        let halves = |matrix: &Matrix| {
+            Vec::from_f32_slice(matrix.values()).into_iter().flat_map(f16::to_le_bytes).collect()
+        };
+        let bytes: Vec<Vec<u8>> = self.0.values().map(halves).collect();
+        let views = self.0.iter().zip(&bytes).map(|((name, matrix), bytes)| {
+            let view = TensorView::new(Dtype::F16, matrix.0.shape().into(), bytes);
+            (name, view.expect("two bytes a value"))
+        });
+        safetensors::serialize(views, None).expect("plain matrices")
+    }
+
+    fn from_safetensors(bytes: &[u8]) -> Result<Self, String> {
+        let (mut weights, file) = (Self::default(), SafeTensors::deserialize(bytes));
+        for (name, tensor) in file.map_err(|error| error.to_string())?.tensors() {
+            let (Dtype::F16, &[rows, columns]) = (tensor.dtype(), tensor.shape()) else {
+                return Err(format!("`{name}` is no matrix in half precision"));
+            };
+            weights.insert(name, [rows, columns], tensor.data())?;
+        }
+        Ok(weights)
+    }
+
     /// The values that a model file would give back.
-    pub fn rounded(mut self) -> Self {
+    pub(crate) fn rounded(mut self) -> Self {
         for value in self.0.values_mut().flat_map(Matrix::values_mut) {
             *value = f16::from_f32(*value).to_f32();
         }
@@ -70,28 +103,16 @@ impl Weights {
     }
 }
 
-/// Rows, columns, and each value's two bytes, the low one first.
-type Stored = (usize, usize, Vec<[u8; 2]>);
-
 impl Serialize for Weights {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, matrix)| {
-            let bytes = Vec::from_f32_slice(matrix.values()).into_iter().map(f16::to_le_bytes);
-            (name, (matrix.height(), matrix.width(), bytes.collect::<Vec<_>>()))
-        }))
+        serializer.serialize_bytes(&self.to_safetensors())
     }
 }
 
 impl<'de> Deserialize<'de> for Weights {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut weights = Self::default();
-        for (name, (rows, columns, bytes)) in BTreeMap::<String, Stored>::deserialize(deserializer)?
-        {
-            let halves: Vec<f16> = bytes.into_iter().map(f16::from_le_bytes).collect();
-            let values = ndarray::ArcArray2::from_shape_vec((rows, columns), halves.to_f32_vec());
-            weights.0.insert(name, Matrix(values.map_err(D::Error::custom)?));
-        }
-        Ok(weights)
+        Self::from_safetensors(&serde_bytes::ByteBuf::deserialize(deserializer)?)
+            .map_err(D::Error::custom)
     }
 }
 

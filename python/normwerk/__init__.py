@@ -9,9 +9,29 @@ from importlib.metadata import version
 
 from ._native import NormwerkError
 from ._normalizer import Normalizer
-from ._results import Alternative, Normalized, Report, Unit
+from ._results import (
+    Alternative,
+    Classification,
+    Dropped,
+    Edit,
+    Explanation,
+    Normalized,
+    Report,
+    Unit,
+)
 
-__all__ = ["Alternative", "Normalized", "Normalizer", "NormwerkError", "Report", "Unit"]
+__all__ = [
+    "Alternative",
+    "Classification",
+    "Dropped",
+    "Edit",
+    "Explanation",
+    "Normalized",
+    "Normalizer",
+    "NormwerkError",
+    "Report",
+    "Unit",
+]
 __version__ = version("normwerk")
 
 # Pickles name the class by its public place.

@@ -3,54 +3,53 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
-from typing import Literal, TypeAlias, TypeVar
+from collections.abc import Iterable
+from os import PathLike, fspath
+from os.path import basename
+from typing import Any
 
+from ._arguments import (
+    Corpus,
+    Device,
+    Half,
+    Overrides,
+    Path,
+    ReadOption,
+    Setup,
+    System,
+    Task,
+    as_corpus,
+    as_overrides,
+    as_reading,
+    many,
+)
 from ._native import Model
-from ._results import Normalized, Report, from_json
-
-Path: TypeAlias = str | PathLike[str]
-Corpus: TypeAlias = Path | Iterable[Iterable[Sequence[str]]]
-Overrides: TypeAlias = Path | Mapping[str, str] | None
-System: TypeAlias = Literal["full", "baseline", "csmt", "nmt"]
-Device: TypeAlias = Literal["auto", "cpu", "cuda"]
-T = TypeVar("T")
-
-
-def _many(items: Iterable[T], what: str) -> list[T]:
-    """A string would pass as a list of its characters."""
-    if isinstance(items, str | PathLike):
-        raise TypeError(f"expected a list of {what}, not a single {type(items).__name__}")
-    return list(items)
-
-
-def _pair(pair: Sequence[str]) -> tuple[str, str]:
-    if isinstance(pair, str) or len(pair) != 2:
-        raise TypeError(f"a corpus is a list of segments, each a list of (source, form): {pair!r}")
-    return pair[0], pair[1]
-
-
-def _corpus(corpus: Corpus) -> Path | list[list[tuple[str, str]]]:
-    if isinstance(corpus, str | PathLike):
-        return corpus
-    return [list(map(_pair, segment)) for segment in corpus]
-
-
-def _overrides(overrides: Overrides) -> Path | list[tuple[str, str]]:
-    if isinstance(overrides, str | PathLike):
-        return overrides
-    return [] if overrides is None else list(overrides.items())
+from ._results import Classification, Explanation, Normalized, Report, from_json
 
 
 class Normalizer:
     """A built-in model by its name, or a model file.
 
-    It can be shared between threads and pickled. A pickle holds the whole model.
+    Without a model it is `gsw`, but a file that is a NOTAM briefing gets `notam`. `rules`,
+    `expand`, `beam` and `half` are for NOTAM models. It can be shared between threads and pickled.
+    A pickle holds all of a named model, and the path of `rules`.
+
+    The methods that read files take the command line's options of reading as keywords, such as
+    `source_column="answer"`, with `format` for `--from`.
     """
 
-    def __init__(self, model: Path = "gsw", *, device: Device = "auto") -> None:
-        self._model, self._device = Model.open(model, device), device
+    def __init__(
+        self,
+        model: Path | None = None,
+        *,
+        device: Device = "auto",
+        rules: Path | None = None,
+        expand: bool = False,
+        beam: int | None = None,
+        half: Half | None = None,
+    ) -> None:
+        self._setup, self._named = Setup(device, rules, expand, beam, half), model is not None
+        self._model = Model.open(model, self._setup)
 
     @classmethod
     def train(
@@ -59,27 +58,31 @@ class Normalizer:
         *more: Corpus,
         dev: Corpus | None = None,
         config: Path = "default",
+        tasks: Iterable[Task] = (),
         target_texts: Iterable[Path] = (),
         wordlists: Iterable[Path] = (),
         lms: Iterable[Path] = (),
         seed: int = 1,
         device: Device = "auto",
         checkpoints: Path | None = None,
+        **reading: ReadOption,
     ) -> Normalizer:
         """Trains as `normwerk train` does, on files or on segments of (source, form) pairs."""
         training: dict[str, object] = {
-            "corpora": [_corpus(each) for each in (corpus, *more)],
-            "dev": None if dev is None else _corpus(dev),
+            "corpora": [as_corpus(each) for each in (corpus, *more)],
+            "dev": None if dev is None else as_corpus(dev),
             "config": config,
-            "target_texts": _many(target_texts, "files"),
-            "wordlists": _many(wordlists, "files"),
-            "lms": _many(lms, "files"),
+            "tasks": many(tasks, "tasks"),
+            "target_texts": many(target_texts, "files"),
+            "wordlists": many(wordlists, "files"),
+            "lms": many(lms, "files"),
             "seed": seed,
             "device": device,
             "checkpoints": checkpoints,
         }
         trained = cls.__new__(cls)
-        trained._model, trained._device = Model.train(training), device
+        trained._setup, trained._named = Setup(device), True
+        trained._model = Model.train(training, as_reading(reading))
         return trained
 
     @property
@@ -97,8 +100,8 @@ class Normalizer:
         overrides: Overrides = None,
     ) -> list[Normalized]:
         """Tokenizes and normalizes messages. A large batch is faster than many small ones."""
-        settings = system, nbest, min_confidence, _overrides(overrides)
-        return from_json(self._model.normalize(_many(texts, "texts"), settings))
+        settings = system, nbest, min_confidence, as_overrides(overrides)
+        return from_json(self._model.normalize(many(texts, "texts"), settings))
 
     def normalize_tokens(
         self,
@@ -110,9 +113,39 @@ class Normalizer:
         overrides: Overrides = None,
     ) -> list[Normalized]:
         """Normalizes lists of tokens and keeps their boundaries: each token gets one unit."""
-        settings = system, nbest, min_confidence, _overrides(overrides)
-        tokens = [_many(segment, "tokens") for segment in _many(segments, "lists of tokens")]
+        settings = system, nbest, min_confidence, as_overrides(overrides)
+        tokens = [many(segment, "tokens") for segment in many(segments, "lists of tokens")]
         return from_json(self._model.normalize_tokens(tokens, settings))
+
+    def normalize_files(
+        self,
+        inputs: Path | Iterable[Path],
+        output: Path,
+        *,
+        to: str | None = None,
+        force: bool = False,
+        system: System = "full",
+        nbest: int = 1,
+        min_confidence: float = 0.0,
+        overrides: Overrides = None,
+        **reading: ReadOption,
+    ) -> None:
+        """Streams files of any format into a file or a folder, as `normwerk normalize` does."""
+        files = [inputs] if isinstance(inputs, str | PathLike) else list(inputs)
+        settings = system, nbest, min_confidence, as_overrides(overrides)
+        self._model.normalize_files(files, (output, to, force), settings, as_reading(reading))
+
+    def explain(self, text: str) -> Explanation:
+        """Each unit's candidates, with what each knowledge source said."""
+        fields, table = self._model.explain(text)
+        return Explanation(**json.loads(fields), table=table)
+
+    def classify(
+        self, messages: Path | Iterable[str], *, task: Task | None = None, **reading: ReadOption
+    ) -> Classification:
+        """Predicts Q-codes, or whether messages need changing, for a file or a list of item Es."""
+        given = messages if isinstance(messages, str | PathLike) else list(messages)
+        return Classification(**json.loads(self._model.classify(given, task, as_reading(reading))))
 
     def evaluate(
         self,
@@ -123,19 +156,49 @@ class Normalizer:
         overrides: Overrides = None,
     ) -> Report:
         """Scores a system against gold forms, case-sensitively and on the corpus' own units."""
-        settings = system, 1, min_confidence, _overrides(overrides)
-        accuracy, figures, tables = self._model.evaluate(_corpus(gold), settings)
-        return Report(accuracy, json.loads(figures), tables)
+        return self.compare(
+            gold, systems=[system], min_confidence=min_confidence, overrides=overrides
+        )
 
-    def save(self, path: Path) -> None:
-        """Writes the model file. An existing one is replaced whole or not at all."""
-        self._model.save(path)
+    def compare(
+        self,
+        gold: Corpus,
+        *,
+        systems: Iterable[System] = (),
+        predicted: Iterable[Path] = (),
+        ceiling: Iterable[Corpus] = (),
+        ignore_case: bool = False,
+        retokenize: bool = False,
+        min_confidence: float = 0.0,
+        overrides: Overrides = None,
+        html: Path | None = None,
+        force: bool = False,
+        **reading: ReadOption,
+    ) -> Report:
+        """Scores these systems, or all, beside other tools' outputs, as `normwerk compare` does."""
+        comparing: dict[str, object] = {
+            "systems": many(systems, "systems"),
+            "predicted": many(predicted, "files"),
+            "ceiling": [as_corpus(each) for each in many(ceiling, "corpora")],
+            "ignore_case": ignore_case,
+            "retokenize": retokenize,
+            "settings": ("full", 1, min_confidence, as_overrides(overrides)),
+        }
+        title = basename(fspath(gold)) if isinstance(gold, str | PathLike) else "corpus"
+        page = None if html is None else (html, title, force)
+        found = self._model.compare(as_corpus(gold), comparing, page, as_reading(reading))
+        return Report(found[0], json.loads(found[1]), found[2])
 
-    def __getstate__(self) -> tuple[bytes, Device]:
-        return self._model.to_bytes(), self._device
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Writes the model file. It replaces a model, and with `force` any file."""
+        self._model.save(path, force)
 
-    def __setstate__(self, state: tuple[bytes, Device]) -> None:
-        self._model, self._device = Model.from_bytes(*state), state[1]
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._model.to_bytes() if self._named else None, *self._setup
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        data, self._setup, self._named = state[0], Setup(*state[1:]), state[0] is not None
+        self._model = Model.from_bytes(data, self._setup) if data else Model.open(None, self._setup)
 
     def __repr__(self) -> str:
         return f"<Normalizer with {', '.join(self.systems)}>"

@@ -30,13 +30,63 @@ class Unit:
 
 
 @dataclass(slots=True)
+class Edit:
+    """A replacement of `text[start:end]` in a NOTAM, with its kind, such as `abbreviation`."""
+
+    start: int
+    end: int
+    source: str
+    to: str
+    kind: str
+
+
+@dataclass(slots=True)
+class Dropped:
+    """A passage of a NOTAM that was left out, with each of its tokens that has a digit."""
+
+    start: int
+    end: int
+    text: str
+    numbers: list[str]
+
+
+@dataclass(slots=True)
 class Normalized:
-    """A text with its normalization. `flags` say what a reader should know, such as `foreign`."""
+    """A text with its normalization. `flags` say what a reader should know, such as `foreign`.
+
+    The fields after `flags` are a NOTAM model's: `refused` says why the guard refused a result, and
+    `confidence` is the probability that a network gave it.
+    """
 
     text: str
     normalized: str
     units: list[Unit]
     flags: list[str]
+    edits: list[Edit] = field(default_factory=list)
+    dropped: list[Dropped] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    confidence: float | None = None
+
+
+@dataclass(slots=True)
+class Explanation:
+    """`units` are those of `normwerk explain --json`. It prints as a table."""
+
+    text: str
+    foreign: bool
+    units: list[dict[str, Any]]
+    table: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.table
+
+
+@dataclass(slots=True)
+class Classification:
+    """The records of `normwerk classify --json`, and the scores if the right answers were given."""
+
+    answers: list[dict[str, Any]]
+    scores: dict[str, Any] | None
 
 
 @dataclass(slots=True)
@@ -63,8 +113,18 @@ def _unit(unit: dict[str, Any]) -> Unit:
     )
 
 
+def _normalized(it: dict[str, Any]) -> Normalized:
+    return Normalized(
+        it["text"],
+        it["normalized"],
+        list(map(_unit, it["units"])),
+        it.get("flags", []),
+        [Edit(source=edit.pop("from"), **edit) for edit in it.get("edits", [])],
+        [Dropped(**dropped) for dropped in it.get("dropped", [])],
+        it.get("refused", []),
+        it.get("confidence"),
+    )
+
+
 def from_json(results: str) -> list[Normalized]:
-    return [
-        Normalized(it["text"], it["normalized"], list(map(_unit, it["units"])), it.get("flags", []))
-        for it in json.loads(results)
-    ]
+    return list(map(_normalized, json.loads(results)))

@@ -1,24 +1,11 @@
 //! `normwerk classify`
 
-use super::inspect::lines;
-use super::shared::{Model, Reading, print, print_json};
-use crate::formats::Purpose;
-use crate::metrics::{binary_scores, roc};
-use crate::model::notam::{Message, Notam};
-use crate::notam::QCode;
-use crate::{Error, Result};
-use normwerk_nets::Device;
-use rayon::prelude::*;
+use super::arguments::{ModelArguments, ReadArguments};
+use super::output::{print, print_json, tell};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use normwerk::{Error, Facts, Message, Result, Task};
 use serde_json::{Value, json};
 use std::path::PathBuf;
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Question {
-    /// Which Q-code fits item E, and whether the message's own disagrees
-    Qcode,
-    /// Whether item E needs changing
-    Change,
-}
 
 /// Predict the Q-codes of NOTAMs, or whether they need changing
 #[derive(clap::Args)]
@@ -26,7 +13,7 @@ enum Question {
     mut_arg("model", |model| model.default_value("notam").help("A NOTAM model")),
     after_help = "Examples:
   normwerk train messages.jsonl --task qcode -o qcodes.model
-  normwerk classify briefing.txt --from notam -m qcodes.model
+  normwerk classify briefing.txt -m qcodes.model
   normwerk classify pairs.jsonl --task change --summary --json
 
 Where the file has the right answers, the scores follow on standard error."
@@ -36,10 +23,10 @@ pub struct Arguments {
     #[arg(default_value = "-")]
     file: PathBuf,
     #[command(flatten)]
-    model: Model,
+    model: ModelArguments,
     /// What to predict [default: qcode if the model has learned it, else change]
-    #[arg(long, ignore_case = true)]
-    task: Option<Question>,
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["qcode", "change"]).try_map(|name| name.parse::<Task>()))]
+    task: Option<Task>,
     /// Print only the scores
     #[arg(long)]
     summary: bool,
@@ -47,68 +34,12 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadArguments,
 }
 
-/// A record for each message, and the scores if the file has right answers.
-type Answers = (Vec<Value>, Option<Value>);
-
-fn qcodes(notam: &Notam, messages: &[Message]) -> Result<Answers> {
-    let Some(classifier) = &notam.qcodes else {
-        let problem = "the model knows no Q-codes; make one with `normwerk train --task qcode`";
-        return Err(Error::Unsupported(problem.into()));
-    };
-    let answers = messages.par_iter().map(|Message { text, qcode, .. }| {
-        let check = qcode.map(|given| classifier.check(text, given));
-        let predicted = check.map_or_else(|| classifier.predict(text), |check| check.predicted);
-        (*qcode, predicted, check.is_some_and(|check| check.disagrees()))
-    });
-    let answers: Vec<_> = answers.collect();
-    let records = answers.iter().map(|&(given, predicted, disagrees)| {
-        json!({
-            "qcode": given,
-            "predicted": predicted,
-            "subject": notam.rules.subject_name(predicted),
-            "condition": notam.rules.condition_name(predicted),
-            "flag": disagrees.then_some("disagrees"),
-        })
-    });
-    let coded: Vec<_> = answers.iter().filter_map(|answer| Some((answer.0?, answer.1))).collect();
-    let accuracy = |part: fn(&QCode) -> String| {
-        coded.iter().filter(|(a, b)| part(a) == part(b)).count() as f64 / coded.len() as f64
-    };
-    let scores = (!coded.is_empty()).then(|| {
-        json!({
-            "messages": coded.len(),
-            "subject_accuracy": accuracy(QCode::subject),
-            "condition_accuracy": accuracy(QCode::condition),
-            "code_accuracy": accuracy(QCode::to_string),
-            "disagreeing": answers.iter().filter(|answer| answer.2).count(),
-        })
-    });
-    Ok((records.collect(), scores))
-}
-
-fn changes(notam: &Notam, messages: &[Message], device: Device, with_curve: bool) -> Answers {
-    let texts: Vec<&str> = messages.iter().map(|message| &*message.text).collect();
-    let probabilities = notam.needs_changing(&texts, device);
-    let records = probabilities.iter().map(|&probability| {
-        let rounded = (f64::from(probability) * 1e4).round() / 1e4;
-        json!({"needs_changing": probability >= 0.5, "probability": rounded})
-    });
-    let cases: Vec<_> = (probabilities.iter().zip(messages))
-        .filter_map(|(&probability, message)| Some((probability.into(), message.is_changed()?)))
-        .collect();
-    let scores = (!cases.is_empty()).then(|| {
-        let (mut scores, curve) = (json!(binary_scores(&cases, 0.5)), roc(&cases));
-        scores["auc"] = json!(curve.as_ref().map(|curve| curve.auc));
-        scores["messages"] = json!(cases.len());
-        if with_curve {
-            scores["roc"] = json!(curve.map(|curve| curve.points));
-        }
-        scores
-    });
-    (records.collect(), scores)
+fn without(key: &str, mut record: Value) -> Value {
+    record.as_object_mut().and_then(|fields| fields.shift_remove(key));
+    record
 }
 
 /// Tab-separated, under a header. There is at least one record.
@@ -126,31 +57,28 @@ fn table(records: &[Value]) -> String {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
+        let notam = self.model.notam();
+        if notam.expand || notam.beam.is_some() || notam.half.is_some() {
+            return Err(Error::Unsupported("--expand, --beam and --half are for rewriting".into()));
+        }
         let model = self.model.open()?;
-        let notam = model.notam()?;
-        let messages = super::notam::messages(&self.file, &self.reading, Purpose::Normalize)?;
-        let usual = if notam.qcodes.is_some() { Question::Qcode } else { Question::Change };
-        let (mut records, scores) = match self.task.unwrap_or(usual) {
-            Question::Qcode => qcodes(notam, &messages)?,
-            Question::Change => changes(notam, &messages, model.device, self.summary && self.json),
-        };
+        let found =
+            model.classify(&Message::read(&self.file, &self.reading.options())?, self.task)?;
+        let facts = found.scores.as_ref().map(|scores| Facts(without("roc", json!(scores))));
         if self.summary {
-            let problem = "it has no right answers: Q-codes, or rewritten forms for --task change";
-            let scores = scores.ok_or_else(|| Error::input(self.file.display(), None, problem))?;
-            return if self.json { print_json(&scores) } else { print(lines(&scores)) };
+            let file = self.file.display();
+            let problem = format!(
+                "{file}: it has no right answers: Q-codes, or rewritten forms for --task change"
+            );
+            let facts = facts.ok_or(Error::Unsupported(problem))?;
+            return if self.json { print_json(&found.scores) } else { print(facts) };
         }
-        for (record, message) in records.iter_mut().zip(&messages) {
-            let fields = record.as_object_mut().expect("an object");
-            fields.shift_insert(0, "line".into(), json!(message.line));
-            if self.json {
-                fields.shift_insert(1, "text".into(), json!(message.text));
-            }
-        }
+        let records = found.answers.iter().map(|answer| json!(answer));
         match self.json {
-            true => print(records.iter().map(|record| format!("{record}\n")).collect::<String>())?,
-            false => print(table(&records))?,
+            true => print(records.map(|record| format!("{record}\n")).collect::<String>())?,
+            false => print(table(&Vec::from_iter(records.map(|record| without("text", record)))))?,
         }
-        scores.iter().for_each(|scores| super::tell(lines(scores).trim_end()));
+        facts.iter().for_each(|facts| tell(facts.to_string().trim_end()));
         Ok(())
     }
 }

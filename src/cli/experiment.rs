@@ -1,11 +1,8 @@
 //! `normwerk experiment`
 
-use super::shared::print;
-use crate::eval::experiment::{Experiment, Grid};
-use crate::files::write_file;
-use crate::{Device, Result};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use super::output::print;
+use normwerk::{Device, Experiment, Result};
+use std::path::PathBuf;
 
 /// Train and score a grid of models, cross-validate, or draw learning curves
 #[derive(clap::Args)]
@@ -36,27 +33,16 @@ pub struct Arguments {
     /// Where the networks run
     #[arg(long, default_value = "auto", ignore_case = true)]
     device: Device,
+    /// Replace a file that is no table of results
+    #[arg(long)]
+    force: bool,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let grid = Grid::open(&self.file)?;
-        let name = self.file.file_stem().unwrap_or_default().display();
-        let usual = format!("{name}-results");
-        let folder = self.output.as_deref().unwrap_or(Path::new(&usual));
-        let report = Arc::new(super::progress::reporter());
-        let results = Experiment { folder, device: self.device, report }.run(&grid)?;
-        let tables = [
-            ("results.md", results.markdown()),
-            ("results.csv", results.csv()),
-            ("results.tex", results.latex()),
-        ];
-        for (name, text) in tables.into_iter().chain(results.plot().map(|svg| ("curves.svg", svg)))
-        {
-            let path = folder.join(name);
-            write_file(&path, |file| file.write_all(text.as_bytes()))?;
-            super::tell(format_args!("wrote {}", path.display()));
-        }
-        print(results.markdown())
+        let usual = format!("{}-results", self.file.file_stem().unwrap_or_default().display());
+        let experiment = Experiment::open(&self.file, self.output.unwrap_or(usual.into()))?;
+        let experiment = experiment.device(self.device).force(self.force);
+        print(experiment.on_progress(super::progress::reporter()).run()?)
     }
 }

@@ -1,11 +1,10 @@
 //! `normwerk export`
 
-use crate::files::write_file;
-use crate::{Error, Normalizer, Result};
-use std::io::{self, Write};
+use super::output::tell;
+use normwerk::{Normalizer, Result};
 use std::path::PathBuf;
 
-/// Write a model's phrase table, lexicon and language models as text
+/// Write a model's phrase table, lexicon, language models and networks for other tools
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   normwerk export my.model -o parts
@@ -13,7 +12,9 @@ use std::path::PathBuf;
 Files:
   phrase-table.txt                 in Moses' text format
   lexicon.tsv                      source, form and count, in lower case
-  lm-N-SOURCE-LEVEL-ORDER.arpa     each language model")]
+  lm-N-SOURCE-LEVEL-ORDER.arpa     each language model
+  network-N.safetensors            each network, which numbers the characters of alphabet.json from 1
+  transformer.safetensors, classifier.safetensors, subwords.json    of a NOTAM model")]
 pub struct Arguments {
     /// A model file, or the built-in gsw
     #[arg(value_name = "MODEL")]
@@ -27,51 +28,14 @@ pub struct Arguments {
     /// Compress the ARPA files
     #[arg(long)]
     gzip: bool,
+    /// Replace a file that holds something else
+    #[arg(long)]
+    force: bool,
 }
 
 impl Arguments {
-    fn write(
-        &self,
-        name: &str,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<()> {
-        let path = self.output.join(name);
-        write_file(&path, write).map(|()| super::tell(format_args!("wrote {}", path.display())))
-    }
-
     pub fn run(self) -> Result<()> {
-        let model =
-            Normalizer::open(self.file.clone().or(self.model.clone()).unwrap_or("gsw".into()))?;
-        let words = model.words()?;
-        std::fs::create_dir_all(&self.output).map_err(Error::io(self.output.display()))?;
-        self.write("phrase-table.txt", |file| words.knowledge.table.write_moses(file))?;
-        self.write("lexicon.tsv", |file| {
-            let entries = words.knowledge.lexicon.entries();
-            entries.iter().try_for_each(|(key, forms)| {
-                forms
-                    .iter()
-                    .try_for_each(|form| writeln!(file, "{key}\t{}\t{}", form.text, form.count))
-            })
-        })?;
-        for ((role, model), number) in words.roles.iter().zip(&words.knowledge.models).zip(1..) {
-            let Some(ngrams) = model.ngrams() else {
-                super::tell(format_args!(
-                    "language model {number} is a KenLM binary, and is left out"
-                ));
-                continue;
-            };
-            let name = format!(
-                "lm-{number}-{:?}-{:?}-{}.arpa",
-                role.source,
-                ngrams.level,
-                ngrams.model.order()
-            )
-            .to_lowercase();
-            match self.gzip {
-                true => self.write(&(name + ".gz"), |file| ngrams.model.write_arpa_gzip(file))?,
-                false => self.write(&name, |file| ngrams.model.write_arpa(file))?,
-            }
-        }
-        Ok(())
+        let model = Normalizer::open(self.file.or(self.model).unwrap_or("gsw".into()))?;
+        model.export(&self.output, self.gzip, self.force, tell)
     }
 }

@@ -1,5 +1,6 @@
 //! The command line: a file for each command, each a thin shell over the library.
 
+mod arguments;
 mod audit;
 mod classify;
 mod compare;
@@ -9,17 +10,18 @@ mod explain;
 mod export;
 mod inspect;
 mod normalize;
-mod notam;
+mod output;
 mod progress;
 #[cfg(feature = "serve")]
 mod serve;
-mod shared;
+mod signals;
 mod split;
 mod train;
 
-use crate::{Error, Result};
 use clap::{CommandFactory, Parser, Subcommand};
-use std::io::{ErrorKind, Write};
+use normwerk::{Error, Result};
+use output::{print, tell};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 /// Rewrites non-standard text into its standard form.
@@ -66,6 +68,14 @@ fn run(Cli { command, threads }: Cli) -> Result<()> {
     pool.build_global().map_err(|error| {
         Error::Unsupported(format!("the threads could not be started: {error}"))
     })?;
+    // The server ends its requests first, and writes no files.
+    #[cfg(feature = "serve")]
+    let serves = matches!(command, Command::Serve(_));
+    #[cfg(not(feature = "serve"))]
+    let serves = false;
+    if !serves {
+        signals::exit_cleanly().map_err(Error::io("the handler of signals"))?;
+    }
     match command {
         Command::Normalize(arguments) => arguments.run(),
         Command::Train(arguments) => arguments.run(),
@@ -83,14 +93,9 @@ fn run(Cli { command, threads }: Cli) -> Result<()> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "normwerk", &mut script);
-            shared::print(String::from_utf8_lossy(&script))
+            print(String::from_utf8_lossy(&script))
         }
     }
-}
-
-/// Tells the user something on standard error, which may be closed.
-fn tell(message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{message}");
 }
 
 /// Runs the program.
@@ -99,7 +104,7 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            tell(format_args!("error: {error}"));
+            tell(format_args!("error: {}", error.render(crate::flags::flag)));
             ExitCode::FAILURE
         }
     }

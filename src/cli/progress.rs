@@ -1,7 +1,8 @@
 //! A training's progress on standard error: steps as lines, and bars on a terminal.
 
-use crate::Progress;
+use super::output::tell;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use normwerk::Progress;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -16,10 +17,10 @@ pub fn reporter() -> impl Fn(Progress) + Send + Sync {
         match progress {
             Progress::Step(step) => {
                 std::mem::take(&mut *bars).values().for_each(ProgressBar::finish_and_clear);
-                super::tell(step);
+                tell(step);
             }
-            Progress::Note(note) => screen.suspend(|| super::tell(note)),
-            Progress::Network { member, done, loss, accuracy } => {
+            Progress::Note(note) => screen.suspend(|| tell(note)),
+            Progress::Network { member, done, loss, accuracy, .. } => {
                 let new = || {
                     screen.add(
                         ProgressBar::new(STEPS)
@@ -31,6 +32,7 @@ pub fn reporter() -> impl Fn(Progress) + Send + Sync {
                 bar.set_position((done * STEPS as f32) as u64);
                 bar.set_message(format!("loss {loss:.3}, dev accuracy {:.1}%", 100.0 * accuracy));
             }
+            _ => {}
         }
     }
 }

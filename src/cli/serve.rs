@@ -1,10 +1,9 @@
 //! `normwerk serve`
 
-use super::shared::{Model, Reading};
-use crate::formats::ReadOptions;
+use super::arguments::ModelArguments;
+use super::output::tell;
 use crate::serve::{Access, Server};
-use crate::{Error, Result};
-use clap::Parser;
+use normwerk::{Error, Result};
 use std::net::TcpListener;
 
 /// Serve the review page, an HTTP API and a recommender for INCEpTION
@@ -15,7 +14,7 @@ use std::net::TcpListener;
   NORMWERK_TOKEN=secret normwerk serve -m my.model --host 0.0.0.0 --allow-host corpus.example")]
 pub struct Arguments {
     #[command(flatten)]
-    model: Model,
+    model: ModelArguments,
     /// The address to listen on
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
@@ -30,26 +29,6 @@ pub struct Arguments {
     token: Option<String>,
 }
 
-/// The options of `normalize` that a client may give for its file.
-#[derive(Parser)]
-#[command(no_binary_name = true, disable_help_flag = true)]
-struct FileOptions {
-    #[command(flatten)]
-    reading: Reading,
-    #[arg(long)]
-    overwrite: bool,
-}
-
-fn file_options(arguments: &[String]) -> Result<ReadOptions> {
-    let FileOptions { reading, overwrite } =
-        FileOptions::try_parse_from(arguments).map_err(|error| {
-            let message = error.to_string();
-            let problem = message.split("\n\n").next().unwrap_or_default();
-            Error::Unsupported(problem.trim_start_matches("error: ").trim().into())
-        })?;
-    Ok(ReadOptions { overwrite, ..reading.options() })
-}
-
 impl Arguments {
     pub fn run(self) -> Result<()> {
         let from_environment =
@@ -57,15 +36,15 @@ impl Arguments {
         let token = self.token.or_else(from_environment);
         let open_to_all = token.is_none();
         let access = Access::new(self.allow_host, &self.host, token)?;
-        let server = Server::new(self.model.open()?, access, file_options);
+        let server = Server::new(self.model.open()?, access);
         let place = format!("{}, port {}", self.host, self.port);
         let listener =
             TcpListener::bind((self.host.as_str(), self.port)).map_err(Error::io(&place))?;
         let address = listener.local_addr().map_err(Error::io(&place))?;
         let ready = || {
-            super::tell(format_args!("listening on http://{address}"));
+            tell(format_args!("listening on http://{address}"));
             if open_to_all && !address.ip().is_loopback() {
-                super::tell("warning: without --token, anyone who reaches this port can use it");
+                tell("warning: without --token, anyone who reaches this port can use it");
             }
         };
         server.run(listener, ready).map_err(Error::io(&place))

@@ -1,9 +1,8 @@
 //! `normwerk train`
 
-use super::shared::{Reading, keep_inputs};
-use crate::files::check_writable;
-use crate::formats::parallel::partner;
-use crate::{Config, Corpus, Device, Result, Trainer};
+use super::arguments::ReadArguments;
+use super::output::tell;
+use normwerk::{Config, Corpus, Device, Normalizer, Result, Task, Trainer, keep_inputs};
 use std::path::PathBuf;
 
 /// Train a model on a corpus
@@ -27,9 +26,12 @@ pub struct Arguments {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+    /// Replace a file that is no model
+    #[arg(long)]
+    force: bool,
     /// What to learn about NOTAMs; may be repeated [default: rewrite with a NOTAM preset, else to normalize words]
     #[arg(long, value_delimiter = ',', ignore_case = true, conflicts_with_all = ["target_text", "wordlist", "lm"])]
-    task: Vec<crate::model::notam::Task>,
+    task: Vec<Task>,
     /// The corpus to tune on [default: a tenth of the training data, which is learned afterwards]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
@@ -56,67 +58,42 @@ pub struct Arguments {
     #[arg(long, default_value = "auto", ignore_case = true)]
     device: Device,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadArguments,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let inputs =
-            [&self.corpora, &self.target_text, &self.wordlist, &self.lm].into_iter().flatten();
-        let partners: Vec<PathBuf> =
-            self.corpora.iter().chain(&self.dev).filter_map(|path| partner(path)).collect();
-        let inputs = inputs.chain(&self.parallel).chain(&partners);
-        keep_inputs(&self.output, inputs.chain(&self.dev).chain([&self.config]))?;
-        let checkpoints = self
-            .checkpoints
-            .clone()
-            .unwrap_or_else(|| self.output.with_added_extension("checkpoints"));
+        let corpora = || self.corpora.iter().chain(&self.dev);
+        let partners: Vec<PathBuf> = corpora().filter_map(|path| Corpus::partner(path)).collect();
+        let others = [&partners, &self.parallel, &self.target_text, &self.wordlist, &self.lm];
+        keep_inputs(
+            [&self.output],
+            corpora().chain(others.into_iter().flatten()).chain([&self.config]),
+        )?;
+        Normalizer::check_saving(&self.output, self.force)?;
+
+        let own_folder = self.output.with_added_extension("checkpoints");
         let mut trainer = Trainer::new(Config::open(&self.config)?)
             .seed(self.seed)
             .device(self.device)
-            .checkpoints(&checkpoints);
-        if !self.task.is_empty() || trainer.is_for_notams() {
-            check_writable(&self.output)?;
-            return self.finish(
-                super::notam::train(
-                    trainer,
-                    &self.task,
-                    &self.corpora,
-                    self.dev.as_deref(),
-                    &self.reading,
-                )?,
-                &checkpoints,
-            );
-        }
-        let corpora = self
-            .corpora
-            .iter()
-            .filter(|path| !partners.contains(path))
-            .map(|path| self.reading.corpus(path))
-            .chain(
-                self.parallel
-                    .chunks(2)
-                    .map(|pair| Corpus::parallel(&pair[0], &pair[1], &self.reading.options())),
-            )
-            .collect::<Result<Vec<_>>>()?;
-        if let Some(dev) = &self.dev {
-            trainer = trainer.dev(self.reading.corpus(dev)?);
-        }
+            .reading(self.reading.options())
+            .checkpoints(self.checkpoints.as_ref().unwrap_or(&own_folder))
+            .on_progress(super::progress::reporter());
+        trainer = self.task.into_iter().fold(trainer, Trainer::task);
         trainer = self.target_text.iter().fold(trainer, Trainer::target_text);
         trainer = self.wordlist.iter().fold(trainer, Trainer::wordlist);
         trainer = self.lm.iter().fold(trainer, Trainer::lm);
-        trainer.resources.encoding = self.reading.options().encoding;
-        check_writable(&self.output)?;
-
-        self.finish(trainer.on_progress(super::progress::reporter()).train(&corpora)?, &checkpoints)
-    }
-
-    fn finish(&self, model: crate::Normalizer, checkpoints: &std::path::Path) -> Result<()> {
-        model.save(&self.output)?;
+        trainer = self
+            .parallel
+            .chunks(2)
+            .fold(trainer, |trainer, pair| trainer.parallel(&pair[0], &pair[1]));
+        trainer
+            .train_files(&self.corpora, self.dev.as_deref())?
+            .save_over(&self.output, self.force)?;
         if self.checkpoints.is_none() {
-            crate::neural::remove_checkpoints(checkpoints);
+            trainer.remove_checkpoints();
         }
-        super::tell(format_args!("wrote {}", self.output.display()));
+        tell(format_args!("wrote {}", self.output.display()));
         Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! Dividing a corpus without tearing its units from their context.
 
-use crate::lexicon::Sentence;
 use crate::text::Segment;
+use crate::text::Sentence;
 use crate::{Corpus, Error, Result};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
+/// The most folds of a cross-validation.
 pub const MOST_FOLDS: usize = 100;
 
 /// A segment, or a stretch of a long one that has no gold form as a whole.
@@ -19,25 +20,29 @@ pub struct Window {
 
 /// A corpus as windows, in order.
 pub struct Windows {
-    name: String,
+    pub name: String,
     pub all: Vec<Window>,
+}
+
+/// A segment in runs of `length` units. A unit without a target stays with the one before.
+pub fn cut(whole: &Segment, length: usize) -> Vec<Window> {
+    let (pairs, mut end): (Vec<_>, _) = (whole.pairs().collect(), 0);
+    let units: Vec<_> = pairs.chunk_by(|_, next| next.1.is_empty()).collect();
+    let window = |part: Vec<(&str, &str)>| {
+        let units = part.iter().map(|&(source, target)| (source, Some(target.into())));
+        end += part.len();
+        Window { segment: Segment::from_units(units, whole.line), offset: end - part.len() }
+    };
+    units.chunks(length).map(<[_]>::concat).map(window).collect()
 }
 
 impl Windows {
     pub fn new(corpus: &Corpus) -> Self {
         let mut all = Vec::new();
         for whole in &corpus.segments {
-            let (pairs, mut offset): (Vec<_>, _) = (whole.pairs().collect(), 0);
-            // A unit without a target stays with the one before.
-            let units: Vec<_> = pairs.chunk_by(|_, next| next.1.is_empty()).collect();
-            if units.len() <= Sentence::WINDOW || whole.gold.is_some() {
-                all.push(Window { segment: whole.clone(), offset });
-                continue;
-            }
-            for part in units.chunks(Sentence::WINDOW).map(<[_]>::concat) {
-                let units = part.iter().map(|&(source, target)| (source, Some(target.into())));
-                all.push(Window { segment: Segment::from_units(units, whole.line), offset });
-                offset += part.len();
+            match whole.gold.is_some() || whole.pairs().nth(Sentence::WINDOW).is_none() {
+                true => all.push(Window { segment: whole.clone(), offset: 0 }),
+                false => all.extend(cut(whole, Sentence::WINDOW)),
             }
         }
         Self { name: corpus.name.clone(), all }

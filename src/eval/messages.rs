@@ -1,10 +1,9 @@
 //! Scores of whole rewritten messages (Bravin 2020, section 4.2). Shares are between 0 and 1.
 
-use super::grid;
-use crate::metrics::{
-    NumberScores, corpus_bleu, edit_distance, number_scores, rouge, sentence_bleu,
-};
-use crate::model::notam::Message;
+use crate::eval::metrics::{NumberScores, corpus_bleu, number_scores, rouge, sentence_bleu};
+use crate::notam::Message;
+use crate::text::edit_distance;
+use crate::text::grid::grid;
 use rayon::prelude::*;
 use serde::Serialize;
 use std::fmt;
@@ -54,23 +53,23 @@ pub(super) struct Scores {
 
 /// The figures of systems on pairs of messages. The first system is copying.
 #[derive(Serialize)]
-pub struct MessageReport<'a> {
+pub struct MessageReport {
     messages: usize,
     pub(super) systems: Vec<Scores>,
     /// Each message, its gold form, and the edit distance between them.
     #[serde(skip)]
-    pub(super) pairs: Vec<(&'a str, &'a str, usize)>,
+    pub(super) pairs: Vec<(String, String, usize)>,
 }
 
-impl<'a> MessageReport<'a> {
+impl MessageReport {
     pub(super) const SUMMARY: &'static [&'static str] =
         &["Sentence BLEU", "Corpus BLEU", "ROUGE-2", "Unchanged", "Changed", "All"];
 
     /// Each message has a gold form.
-    pub fn new(messages: &'a [Message]) -> Self {
+    pub fn new(messages: &[Message]) -> Self {
         let pairs = messages.par_iter().map(|Message { text, gold, .. }| {
             let gold = gold.as_deref().unwrap_or_default();
-            (text.as_str(), gold, distance(text, gold))
+            (text.clone(), gold.into(), distance(text, gold))
         });
         let mut report =
             Self { messages: messages.len(), systems: Vec::new(), pairs: pairs.collect() };
@@ -80,7 +79,7 @@ impl<'a> MessageReport<'a> {
 
     /// Scores a system's output for each message.
     pub fn add(&mut self, name: impl fmt::Display, outputs: Vec<String>) {
-        let pair = |at: usize| (outputs[at].as_str(), self.pairs[at].1);
+        let pair = |at: usize| (outputs[at].as_str(), self.pairs[at].1.as_str());
         let figures = (0..self.messages).into_par_iter().map(pair).map(|(output, gold)| {
             let (right, rouge) = (Message::same(output, gold), rouge(output, gold));
             let bleu = sentence_bleu(output, gold);
@@ -117,9 +116,15 @@ impl<'a> MessageReport<'a> {
         self.systems.push(scores);
     }
 
-    /// The figures of [`Self::SUMMARY`] for the system that was added last.
-    pub(super) fn summary(&self) -> Vec<Option<f64>> {
-        let subsets = &self.systems.last().expect("copying is one").subsets;
+    /// Of the first system after copying.
+    pub fn accuracy(&self) -> f64 {
+        self.systems.get(1).map_or(0.0, |scores| scores.subsets[0].sequence_accuracy)
+    }
+
+    /// The figures of [`Self::SUMMARY`] for a system.
+    pub(super) fn summary(&self, name: &str) -> Vec<Option<f64>> {
+        let subsets =
+            &self.systems.iter().find(|it| it.name == name).expect("it was added").subsets;
         let accuracy = |name| {
             subsets.iter().find(|subset| subset.name == name).map(|subset| subset.sequence_accuracy)
         };
@@ -134,7 +139,7 @@ impl<'a> MessageReport<'a> {
     }
 }
 
-impl fmt::Display for MessageReport<'_> {
+impl fmt::Display for MessageReport {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         type Figure = fn(&Subset) -> f64;
         const FIGURES: [(&str, Figure); 6] = [

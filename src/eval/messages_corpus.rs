@@ -1,7 +1,7 @@
 //! The statistics of a corpus of messages (Bravin 2020, section 3.1.1).
 
 use super::messages::{DISTANCES, distance};
-use crate::model::notam::Message;
+use crate::notam::Message;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value, json};

@@ -1,31 +1,32 @@
-//! The one evaluator: systems' outputs beside the gold forms, and the figures made from them.
+//! Measuring models and looking at corpora.
+//!
+//! The [`Evaluator`] sets systems' outputs beside the gold forms. For words that gives a row for
+//! each unit ([`rows`]) and a [`Report`]; for NOTAMs it gives scores of whole [`messages`]. Either
+//! can be shown as a [`page`]. An [`experiment`] scores a grid of trainings with the same evaluator,
+//! and an [`audit`] turns a model against its own corpus. The pure measures are in [`metrics`].
 
-pub mod audit;
-pub mod experiment;
+mod audit;
+mod classification;
+mod evaluator;
+mod experiment;
+mod facts;
 mod folds;
 mod messages;
 mod messages_corpus;
+mod metrics;
 mod page;
 mod report;
 mod rows;
+mod split;
 mod statistics;
 mod table;
 
+pub use audit::Doubt;
+pub use classification::{Answer, Classification, ClassifierScores, Prediction};
+pub use evaluator::{Comparison, Evaluator};
+pub use experiment::Experiment;
+pub use facts::Facts;
 pub use folds::MOST_FOLDS;
-pub use messages::MessageReport;
-pub use messages_corpus::message_facts;
+pub use metrics::RocPoint;
 pub use report::Report;
-pub use rows::{Alignment, Evaluation, Scoring};
-pub use table::grid;
-
-use crate::{Corpus, Normalizer, Options, Result};
-
-impl Normalizer {
-    /// Scores the options' system on a corpus, case-sensitively and on the corpus' own units.
-    pub fn evaluate(&self, gold: &Corpus, options: &Options) -> Result<Report> {
-        let mut evaluation =
-            Evaluation::new(gold, Some(&self.words()?.knowledge.lexicon), Scoring::default());
-        evaluation.add_system(options.system, self, options)?;
-        Ok(evaluation.report())
-    }
-}
+pub use split::Split;

@@ -2,8 +2,8 @@
 
 use super::rows::{Alignment, Column, Evaluation, Row};
 use super::statistics::{calibration_error, interval, significance};
-use crate::metrics::edit_distance;
 use crate::text::Category;
+use crate::text::edit_distance;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -18,7 +18,7 @@ pub struct Report {
     /// The accuracy of leaving every unit as it is.
     pub(crate) copy_accuracy: f64,
     pub(crate) systems: Vec<Scores>,
-    pub(crate) comparisons: Vec<Comparison>,
+    pub(crate) comparisons: Vec<Overlap>,
 }
 
 impl Report {
@@ -65,7 +65,7 @@ pub struct Scores {
 
 /// How the errors of two systems overlap (Lusetti 2018, Table 9).
 #[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
+pub struct Overlap {
     pub first: String,
     pub second: String,
     pub only_first_wrong: usize,
@@ -79,7 +79,7 @@ fn ratio(part: usize, whole: usize) -> f64 {
     part as f64 / whole.max(1) as f64
 }
 
-impl Evaluation<'_> {
+impl Evaluation {
     fn windows(&self) -> usize {
         self.rows.last().map_or(0, |row| row.window + 1)
     }
@@ -145,7 +145,7 @@ impl Evaluation<'_> {
         }
     }
 
-    fn compare(&self, first: &Column, second: &Column) -> Comparison {
+    fn compare(&self, first: &Column, second: &Column) -> Overlap {
         let (mut counts, mut differences) = ([0; 4], vec![0; self.windows()]);
         for (row, (a, b)) in self.rows.iter().zip(first.predictions.iter().zip(&second.predictions))
         {
@@ -163,7 +163,7 @@ impl Evaluation<'_> {
         }
         let [only_first_wrong, only_second_wrong, same_error, different_errors] = counts;
         let (first, second) = (first.name.clone(), second.name.clone());
-        Comparison {
+        Overlap {
             first,
             second,
             only_first_wrong,

@@ -1,7 +1,8 @@
 //! Each gold unit with what each system made of it.
 
-use crate::lexicon::{Lexicon, Sentence};
+use crate::text::Sentence;
 use crate::text::{Category, Normalized, NormalizedUnit, Segment, compose, covers, fold};
+use crate::words::Lexicon;
 use crate::{Corpus, Error, Normalizer, Options, Result};
 use serde::Serialize;
 use std::fmt::Display;
@@ -97,16 +98,15 @@ pub struct Column {
     pub predictions: Vec<Prediction>,
 }
 
-pub struct Evaluation<'a> {
-    gold: &'a Corpus,
+pub struct Evaluation {
     pub scoring: Scoring,
     pub rows: Vec<Row>,
     pub columns: Vec<Column>,
 }
 
-impl<'a> Evaluation<'a> {
+impl Evaluation {
     /// The categories come from `lexicon`.
-    pub fn new(gold: &'a Corpus, lexicon: Option<&Lexicon>, scoring: Scoring) -> Self {
+    pub fn new(gold: &Corpus, lexicon: Option<&Lexicon>, scoring: Scoring) -> Self {
         let (mut rows, mut windows) = (Vec::new(), 0);
         for (number, segment) in gold.segments.iter().enumerate() {
             for (at, ((source, target), alignment)) in
@@ -124,7 +124,13 @@ impl<'a> Evaluation<'a> {
                 });
             }
         }
-        Self { gold, scoring, rows, columns: Vec::new() }
+        Self { scoring, rows, columns: Vec::new() }
+    }
+
+    /// Of the first system.
+    pub fn accuracy(&self) -> f64 {
+        let predictions = self.columns.iter().take(1).flat_map(|column| &column.predictions);
+        predictions.filter(|prediction| prediction.right).count() as f64 / self.rows.len() as f64
     }
 
     /// Adds a column with a form for each row.
@@ -155,25 +161,25 @@ impl<'a> Evaluation<'a> {
 
     pub fn add_system(
         &mut self,
-        name: impl Display,
+        gold: &Corpus,
         model: &Normalizer,
         options: &Options,
     ) -> Result<()> {
         let mut predictions = Vec::with_capacity(self.rows.len());
-        for segments in self.gold.segments.chunks(CHUNK) {
+        for segments in gold.segments.chunks(CHUNK) {
             let results = match self.scoring.retokenize {
                 true => model.normalize(
                     &segments.iter().map(|segment| &segment.text).collect::<Vec<_>>(),
                     options,
                 )?,
-                false => model.run(segments, options)?,
+                false => model.normalize_segments(segments, options)?,
             };
             segments
                 .iter()
                 .zip(&results)
                 .for_each(|(segment, result)| self.judge(segment, result, &mut predictions));
         }
-        self.columns.push(Column { name: name.to_string(), predictions });
+        self.columns.push(Column { name: options.system.to_string(), predictions });
         Ok(())
     }
 
@@ -221,7 +227,11 @@ impl<'a> Evaluation<'a> {
                 found.split_off(..founds).unwrap_or_default(),
             );
             let wanted = join(&mut golds.iter().map(|unit| {
-                (unit.span.start, unit.span.end, unit.gold.as_deref().unwrap_or_default())
+                (
+                    unit.span.start,
+                    unit.span.end,
+                    unit.gold.as_deref().unwrap_or(&segment.text[unit.span.clone()]),
+                )
             }));
             let mut form = join(
                 &mut founds
@@ -230,7 +240,7 @@ impl<'a> Evaluation<'a> {
             );
             let right = self.scoring.plain(&form) == self.scoring.plain(&wanted);
             let confidence = Some(founds.iter().map(|unit| unit.confidence).product());
-            for unit in golds {
+            for unit in golds.iter().filter(|unit| unit.gold.is_some()) {
                 let own = unit.gold.clone().filter(|_| right && golds.len() > 1);
                 predictions.push(Prediction {
                     form: own.unwrap_or_else(|| std::mem::take(&mut form)),
@@ -242,7 +252,12 @@ impl<'a> Evaluation<'a> {
     }
 
     /// Adds another tool's output, which must have the gold file's units.
-    pub fn add_predicted(&mut self, name: impl Display, predicted: &Corpus) -> Result<()> {
+    pub fn add_predicted(
+        &mut self,
+        gold: &Corpus,
+        name: impl Display,
+        predicted: &Corpus,
+    ) -> Result<()> {
         let units = predicted
             .segments
             .iter()
@@ -253,7 +268,7 @@ impl<'a> Evaluation<'a> {
         {
             let problem = format!(
                 "this segment has `{source}` where {} has `{}`; both need the same units",
-                self.gold.name, row.source
+                gold.name, row.source
             );
             return Err(Error::input(&predicted.name, *line, problem));
         }
@@ -261,12 +276,7 @@ impl<'a> Evaluation<'a> {
             return Err(Error::input(
                 &predicted.name,
                 None,
-                format!(
-                    "it has {} units, and {} has {}",
-                    units.len(),
-                    self.gold.name,
-                    self.rows.len()
-                ),
+                format!("it has {} units, and {} has {}", units.len(), gold.name, self.rows.len()),
             ));
         }
         self.add_forms(name, units.into_iter().map(|(_, (_, form))| (form.into(), None)));

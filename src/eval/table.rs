@@ -1,27 +1,8 @@
 //! A report as text.
 
 use super::report::{Report, Scores, Share};
+use crate::text::grid::grid;
 use std::fmt;
-
-/// Lines with their columns aligned: the first `left` columns to the left, the others to the right.
-pub fn grid(rows: &[Vec<String>], left: usize) -> String {
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).enumerate().map(|(at, (cell, &width))| {
-            let padding = " ".repeat(width - cell.chars().count());
-            if at < left { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
-        });
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_string() + "\n"
-    };
-    rows.iter().map(line).collect()
-}
 
 fn percent(share: f64) -> String {
     format!("{:.2}", 100.0 * share)
@@ -130,7 +111,7 @@ impl fmt::Display for Report {
     }
 }
 
-impl fmt::Display for super::Alignment {
+impl fmt::Display for super::rows::Alignment {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         serde::Serialize::serialize(self, formatter)
     }

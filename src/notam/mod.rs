@@ -1,156 +1,25 @@
-//! NOTAM smartification by rules, the guard over any rewriter's output, and Q-codes.
+//! The engine for NOTAMs. It rewrites item E as a whole, and `docs/notam.md` is its manual.
 //!
-//! [`Rules`] holds the tables. It shortens or expands an item E, and chooses among the hypotheses
-//! of a model. No result leaves it without passing the guard. [`parse_briefing`] finds item E in
-//! whole messages. `docs/notam.md` is the manual.
+//! The [`rules`] shorten or expand a text by tables. A model may also hold trained [`nets`], which
+//! then do the rewriting, and a classifier of [`qcodes`]. Whoever rewrites, the guard of the rules
+//! has the last word, and [`results`] gives an account of every edit.
 
-mod diff;
-mod expand;
-mod guard;
-mod language;
-mod message;
+mod engine;
+mod messages;
+mod model;
+mod nets;
+mod parts;
 mod qcodes;
-mod reasons;
-mod rewrite;
-mod shorten;
-mod split;
-mod tables;
-mod terms;
-#[cfg(test)]
-mod tests;
+mod results;
+mod rules;
+mod settings;
+mod task;
 mod tokens;
+mod training;
 
-use std::path::Path;
-
-pub use message::{Parsed, opens_message, parse_briefing};
-pub use qcodes::{QCode, QCodeClassifier};
-pub use rewrite::{Dropped, Edit, EditKind, Flag, Rewrite};
-pub use split::{split_pair, split_sentences};
-pub use tables::RulesError;
-
-use guard::Violation;
-use tables::Tables;
-use terms::{Term, analyze};
-
-/// The abbreviations, phrases and word lists, and all that works with them.
-#[derive(Clone, Debug)]
-pub struct Rules {
-    tables: Tables,
-}
-
-impl Rules {
-    /// The tables of `data/notam`, which are compiled in.
-    pub fn builtin() -> Self {
-        Self { tables: Tables::load(None).expect("the built-in tables are valid") }
-    }
-
-    /// An operator's tables. For a file that `dir` lacks, the built-in one is used.
-    pub fn from_dir(dir: &Path) -> Result<Self, RulesError> {
-        Ok(Self { tables: Tables::load(Some(dir))? })
-    }
-
-    /// Abbreviates, applies standard wording and order, drops reasons and adds the final period.
-    /// Shortening the result again changes nothing.
-    pub fn shorten(&self, input: &str) -> Rewrite {
-        let terms = analyze(&self.tables, input);
-        let reasons = reasons::droppable(&self.tables, &terms);
-        let hypotheses = [&reasons[..], &[]].into_iter().take(1 + usize::from(!reasons.is_empty()));
-        first_accepted(input, &terms, hypotheses, |reasons| {
-            let spans =
-                reasons.iter().map(|r| terms[r.start].span.start..terms[r.end - 1].span.end);
-            let changes = shorten::changes(input, &terms, reasons);
-            let rewrite = Rewrite::new(input, changes, &spans.collect::<Vec<_>>());
-            if rewrite.edits.is_empty() {
-                return Ok(rewrite);
-            }
-            let output = analyze(&self.tables, &rewrite.text);
-            guard::check(&terms, &output)?;
-            // Where one edit paves the way for another, the text is too odd to trust either.
-            let reasons = reasons::droppable(&self.tables, &output);
-            if !shorten::changes(&rewrite.text, &output, &reasons).is_empty() {
-                return Err(None);
-            }
-            Ok(rewrite)
-        })
-    }
-
-    /// Spells abbreviations out. Designators, identifiers and ambiguous short forms stay.
-    pub fn expand(&self, input: &str) -> Rewrite {
-        let terms = analyze(&self.tables, input);
-        first_accepted(input, &terms, [()], |()| {
-            let rewrite = Rewrite::new(input, expand::changes(&self.tables, input, &terms), &[]);
-            guard::check(&terms, &analyze(&self.tables, &rewrite.text))?;
-            Ok(rewrite)
-        })
-    }
-
-    /// What shortening or expanding would give without the guard, for evaluation only.
-    pub fn unguarded(&self, input: &str, expand: bool) -> String {
-        let terms = analyze(&self.tables, input);
-        let changes = match expand {
-            _ if language::is_foreign(&terms) => Vec::new(),
-            true => expand::changes(&self.tables, input, &terms),
-            false => shorten::changes(input, &terms, &reasons::droppable(&self.tables, &terms)),
-        };
-        rewrite::apply(input, &changes)
-    }
-
-    /// The number of abbreviations and standard phrases.
-    pub fn rows(&self) -> usize {
-        self.tables.rows.len()
-    }
-
-    /// The first hypothesis that passes the guard, else the input with [`Flag::Review`]. Later
-    /// hypotheses are not asked for, and none is if the input is not English.
-    pub fn choose<S: AsRef<str>>(
-        &self,
-        input: &str,
-        hypotheses: impl IntoIterator<Item = S>,
-    ) -> Rewrite {
-        let terms = analyze(&self.tables, input);
-        first_accepted(input, &terms, hypotheses, |hypothesis| {
-            let text = hypothesis.as_ref();
-            let output = analyze(&self.tables, text);
-            let references = guard::check(&terms, &output)?;
-            // What the rules would write themselves has their exact account of the edits.
-            let by_rules = self.shorten(input);
-            if by_rules.text == text && by_rules.flags.is_empty() {
-                return Ok(by_rules);
-            }
-            let reasons = reasons::droppable(&self.tables, &terms);
-            let (changes, dropped) =
-                diff::changes((input, &terms), (text, &output), &reasons, &references);
-            Ok(Rewrite::new(input, changes, &dropped))
-        })
-    }
-
-    /// What a Q-code's subject means, such as "runway" for `QMRLC`.
-    pub fn subject_name(&self, code: QCode) -> Option<&str> {
-        self.tables.subjects.get(&code.subject()).map(String::as_str)
-    }
-
-    /// What a Q-code's condition means, such as "closed" for `QMRLC`.
-    pub fn condition_name(&self, code: QCode) -> Option<&str> {
-        self.tables.conditions.get(&code.condition()).map(String::as_str)
-    }
-}
-
-/// The fallback chain of every rewriter: the first hypothesis that `accept` takes, else the input.
-fn first_accepted<H>(
-    input: &str,
-    terms: &[Term],
-    hypotheses: impl IntoIterator<Item = H>,
-    accept: impl Fn(H) -> Result<Rewrite, Option<Violation>>,
-) -> Rewrite {
-    if language::is_foreign(terms) {
-        return Rewrite::unchanged(input, Flag::NotEnglish);
-    }
-    let mut violation = None;
-    for hypothesis in hypotheses {
-        match accept(hypothesis) {
-            Ok(rewrite) => return rewrite,
-            Err(refusal) => violation = violation.or(refusal),
-        }
-    }
-    Rewrite::unchanged(input, Flag::Review { violation })
-}
+pub use messages::Message;
+pub use model::{NotamModel, NotamOptions};
+pub use qcodes::QCode;
+pub use settings::Settings;
+pub use task::Task;
+pub use training::train;

@@ -1,14 +1,20 @@
 //! The one beam search, its knowledge sources, and the tuner of their weights.
+//!
+//! A [`Growth`] says how a hypothesis gets longer: by a symbol for the networks, or by a phrase for
+//! CSMT. Each [`Scorer`], such as a language model or a network, scores what is added. [`Search`]
+//! sums the scores with the weights that [`mert`] tunes.
 
 mod beam;
 pub mod kenlm;
 pub mod language_model;
 pub mod mert;
+mod networks;
 mod symbols;
 #[cfg(test)]
 pub mod tests;
 
 pub use beam::{Frontier, Growth, Hypothesis, Key, Limits, Search, Successor, Verdict};
+pub use networks::NetScorer;
 pub use symbols::BySymbol;
 
 /// A character's code point or a subword's number.

@@ -3,16 +3,9 @@
 use super::language_model::{LanguageModel, Level, Ngrams, Orthography};
 use super::mert::{Weight, tune};
 use super::*;
-use crate::text::{hash, mix};
+use crate::text::{hash, mix, seeded};
 use normwerk_lm::Estimator;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
-/// The same cases in every run.
-pub fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(1);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..Default::default() }
-}
 
 pub fn language_model(level: Level, order: usize, texts: &[impl AsRef<str>]) -> LanguageModel {
     let mut estimator = Estimator::default();

@@ -2,12 +2,12 @@
 
 use super::Server;
 use super::job::Failure;
-use crate::{Error, Result};
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderName, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use normwerk::{Error, Result};
 use std::net::IpAddr;
 use std::sync::Arc;
 use subtle::ConstantTimeEq;

@@ -2,12 +2,9 @@
 
 use super::Server;
 use super::job::{Answer, Failure, json, limited, parse};
-use crate::formats::Format;
-use crate::text::{LONGEST_WORD, Normalized, Segment, fold};
-use crate::{Options, Overrides, System};
 use axum::http::StatusCode;
-use clap::ValueEnum;
 use indexmap::IndexMap;
+use normwerk::{Format, Normalized, Options, Overrides, Segment, System};
 use serde::{Deserialize, Serialize};
 
 const MAX_NBEST: usize = 20;
@@ -47,12 +44,9 @@ pub fn normalize(server: &Server, body: &[u8]) -> Answer {
         }
         overrides.insert(source, form);
     }
-    let options = Options {
-        system: batch.system,
-        nbest,
-        min_confidence: batch.min_confidence,
-        overrides: overrides.into(),
-    };
+    let mut options = Options::default();
+    (options.system, options.nbest) = (batch.system, nbest);
+    (options.min_confidence, options.overrides) = (batch.min_confidence, overrides.into());
     let given = |tokens: Vec<String>| {
         Ok(Segment::from_units(tokens.into_iter().map(|token| (token, None)), 0))
     };
@@ -61,17 +55,16 @@ pub fn normalize(server: &Server, body: &[u8]) -> Answer {
         (None, Some(tokens)) => limited(tokens.into_iter().map(given))?,
         _ => return Err(Failure::bad("send either `texts` or `tokens`")),
     };
-    Ok(json(&Results { results: server.model.run(&segments, &options)? }))
+    Ok(json(&Results { results: server.model.normalize_segments(&segments, &options)? }))
 }
 
 pub fn model(server: &Server, _: &[u8]) -> Answer {
-    let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
     Ok(json(&serde_json::json!({
         "version": env!("CARGO_PKG_VERSION"),
         "systems": server.model.systems(),
         "attention": server.model.systems().contains(&System::Nmt),
-        "notam": server.model.notam().is_ok(),
-        "formats": formats.map(|format| format.get_name().to_string()).collect::<Vec<_>>(),
+        "notam": server.model.is_for_notams(),
+        "formats": Format::ALL.iter().map(|format| format.name()).collect::<Vec<_>>(),
     })))
 }
 
@@ -92,27 +85,14 @@ struct Place {
 }
 
 pub fn attention(server: &Server, body: &[u8]) -> Answer {
-    let Ok(notam) = server.model.notam() else { return word_attention(server, body) };
-    let Place { text, at } = parse(body)?;
-    let text = &limited([Ok(Segment::raw(text, 0))].into_iter())?[0].text;
-    let at = text.char_indices().nth(at).map_or(text.len(), |(byte, _)| byte);
-    let rewriter = notam.rewriter(server.model.device).ok_or_else(|| {
-        Failure::new(StatusCode::UNPROCESSABLE_ENTITY, "the model has no transformer")
-    })?;
-    Ok(json(&rewriter.attention(text, at).ok_or_else(|| Failure::bad("the text is empty"))?))
-}
-
-fn word_attention(server: &Server, body: &[u8]) -> Answer {
-    let pair: Pair = parse(body)?;
-    let [source, normalized] =
-        [&pair.source, &pair.normalized].map(|side| fold(side).chars().collect::<Vec<_>>());
-    if source.is_empty() || source.len().max(normalized.len()) > LONGEST_WORD {
-        return Err(Failure::bad(format!("a word must have 1 to {LONGEST_WORD} characters")));
-    }
-    let weights = server.model.words()?.attention(&pair.source, &pair.normalized);
-    let weights = weights.ok_or_else(|| {
-        let problem = "the model has no network that knows these characters";
-        Failure::new(StatusCode::UNPROCESSABLE_ENTITY, problem)
-    })?;
-    Ok(json(&serde_json::json!({"source": source, "normalized": normalized, "weights": weights})))
+    let (found, lack) = if server.model.is_for_notams() {
+        let Place { text, at } = parse(body)?;
+        let text = &limited([Ok(Segment::raw(text, 0))].into_iter())?[0].text;
+        (server.model.notam_attention(text, at)?, "the model has no transformer")
+    } else {
+        let Pair { source, normalized } = parse(body)?;
+        let lack = "the model has no network that knows these characters";
+        (server.model.word_attention(&source, &normalized)?, lack)
+    };
+    Ok(json(&found.ok_or_else(|| Failure::new(StatusCode::UNPROCESSABLE_ENTITY, lack))?))
 }

@@ -3,16 +3,10 @@
 use super::Server;
 use super::api::Results;
 use super::job::{Answer, Failure, json, limited, parse};
-use crate::Options;
-use crate::formats::{Input, Piece, Pieces};
-use crate::model::Sink;
-use crate::text::{Alternative, Normalized, Outcome, Segment};
 use axum::response::IntoResponse;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rustc_hash::FxHashMap;
+use normwerk::{Document, Normalized, Options, ReadOptions};
 use serde::Deserialize;
-use std::io::{self, Write};
-use std::path::Path;
 
 /// The forms that a reviewer is offered for a unit.
 const FORMS: usize = 5;
@@ -23,6 +17,9 @@ struct Upload {
     name: String,
     /// In base64.
     content: String,
+    from: Option<String>,
+    encoding: Option<String>,
+    /// More options, as a user types them for `normalize`.
     #[serde(default)]
     options: Vec<String>,
     #[serde(default)]
@@ -46,81 +43,70 @@ impl Upload {
             .map_err(|error| Failure::bad(format!("`content` is not base64: {error}")))
     }
 
-    fn pieces<'a>(&self, server: &Server, bytes: &'a [u8]) -> Result<Pieces<'a>, Failure> {
-        let options = (server.file_options)(&self.options)?;
-        let format = options.format_of(Path::new(&self.name));
-        Ok(format.read(Input::new(&self.name, bytes), &options)?)
+    fn reading(&self) -> Result<ReadOptions, Failure> {
+        let mut reading = ReadOptions::default();
+        let mut set = |flag: &str, value: &str| {
+            let set = reading.set(&flag.replace('-', "_"), value);
+            set.map_err(|problem| Failure::bad(format!("`--{flag} {value}`: {problem}")))
+        };
+        let mut words = self.options.iter();
+        while let Some(word) = words.next() {
+            let flag = word
+                .strip_prefix("--")
+                .ok_or_else(|| Failure::bad(format!("`{word}` is no option")))?;
+            match flag.split_once('=') {
+                Some((flag, value)) => set(flag, value)?,
+                None if ReadOptions::SWITCHES.contains(&&*flag.replace('-', "_")) => {
+                    set(flag, "true")?
+                }
+                None => set(flag, words.next().map_or("", String::as_str))?,
+            }
+        }
+        self.from.iter().try_for_each(|format| set("from", format))?;
+        self.encoding.iter().try_for_each(|encoding| set("encoding", encoding))?;
+        Ok(reading)
     }
 
-    fn segments(&self, server: &Server, bytes: &[u8]) -> Result<Vec<Segment>, Failure> {
-        limited(self.pieces(server, bytes)?.filter_map(|piece| match piece {
-            Ok(Piece::Segment(segment, _)) => Some(Ok(segment)),
-            Ok(_) => None,
-            Err(error) => Some(Err(error)),
-        }))
+    fn document<'a>(&self, bytes: &'a [u8]) -> Result<Document<'a>, Failure> {
+        Ok(Document::new(&self.name, bytes, &self.reading()?)?)
     }
-}
 
-fn options() -> Options {
-    Options { nbest: FORMS, ..Options::default() }
+    fn results(&self, server: &Server, bytes: &[u8]) -> Result<Vec<Normalized>, Failure> {
+        let (document, mut options) = (self.document(bytes)?, Options::default());
+        options.nbest = FORMS;
+        let model = server.model.for_format(document.format());
+        Ok(model.normalize_segments(&limited(document.segments()?)?, &options)?)
+    }
 }
 
 pub fn read(server: &Server, body: &[u8]) -> Answer {
     let upload: Upload = parse(body)?;
-    let segments = upload.segments(server, &upload.bytes()?)?;
-    Ok(json(&Results { results: server.model.run(&segments, &options())? }))
-}
-
-fn correct(result: &Normalized, corrections: Vec<Correction>) -> io::Result<Normalized> {
-    let text = &result.text;
-    let bytes: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
-    let outcomes = result.units.iter().map(|unit| Outcome {
-        span: bytes[unit.start]..bytes[unit.end],
-        category: unit.category,
-        best: Alternative { normalized: unit.normalized.clone(), confidence: unit.confidence },
-        others: unit.alternatives.clone(),
-    });
-    let mut outcomes: Vec<Outcome> = outcomes.collect();
-    for Correction { unit, source, normalized, .. } in corrections {
-        let outcome = outcomes.get_mut(unit).filter(|outcome| text[outcome.span.clone()] == source);
-        let outcome = outcome.ok_or_else(|| {
-            io::Error::other(format!(
-                "`{source}` is not where its correction says; is this another model?"
-            ))
-        })?;
-        outcome.others.retain(|other| other.normalized != normalized);
-        outcome.best = Alternative { normalized, confidence: 1.0 };
-    }
-    Ok(Normalized::assemble(text, outcomes, result.flags.clone()))
+    Ok(json(&Results { results: upload.results(server, &upload.bytes()?)? }))
 }
 
 pub fn write(server: &Server, body: &[u8]) -> Answer {
     let mut upload: Upload = parse(body)?;
     let bytes = upload.bytes()?;
-    let count = upload.segments(server, &bytes)?.len();
-    let mut corrections = FxHashMap::<usize, Vec<Correction>>::default();
-    for correction in std::mem::take(&mut upload.corrections) {
-        if correction.segment >= count {
-            return Err(Failure::bad(format!("the file has no segment {}", correction.segment)));
+    let mut results = upload.results(server, &bytes)?;
+    upload.corrections.sort_by_key(|correction| correction.segment);
+    for own in upload.corrections.chunk_by(|a, b| a.segment == b.segment) {
+        let missing = || Failure::bad(format!("the file has no segment {}", own[0].segment));
+        let result = results.get_mut(own[0].segment).ok_or_else(missing)?;
+        for Correction { unit, source, normalized, .. } in own {
+            if normalized.contains(char::is_control) {
+                return Err(Failure::bad(
+                    "a correction holds a tab, a line break or another control",
+                ));
+            }
+            if result.units.get(*unit).is_none_or(|unit| unit.source != *source) {
+                return Err(Failure::bad(format!(
+                    "`{source}` is not where its correction says; is this another model?"
+                )));
+            }
         }
-        if correction.normalized.contains(char::is_control) {
-            return Err(Failure::bad("a correction holds a tab, a line break or another control"));
-        }
-        corrections.entry(correction.segment).or_default().push(correction);
+        *result = result.corrected(own.iter().map(|it| (it.unit, it.normalized.clone())));
     }
-    let mut number = 0;
-    let pieces = upload.pieces(server, &bytes)?.map(|piece| {
-        let Ok(Piece::Segment(segment, echo)) = piece else { return piece };
-        number += 1;
-        let Some(own) = corrections.remove(&(number - 1)) else {
-            return Ok(Piece::Segment(segment, echo));
-        };
-        let corrected =
-            |result: &Normalized, output: &mut dyn Write| echo(&correct(result, own)?, output);
-        Ok(Piece::Segment(segment, Box::new(corrected)))
-    });
     let mut output = Vec::new();
-    let sink = Sink { name: &upload.name, output: &mut output, format: None };
-    server.model.stream(Box::new(pieces), sink, &options(), false)?;
+    upload.document(&bytes)?.write(&results, &mut output)?;
     Ok(output.into_response())
 }

@@ -4,19 +4,15 @@ use super::Server;
 use super::api::LONGEST_SOURCE;
 use super::job::{Answer, Failure, json, limited, parse};
 use super::xmi::{self, Document, SENTENCE, TOKEN};
-use crate::text::{Normalized, NormalizedUnit, Segment, Unit, align::align, compose, covers, fold};
-use crate::{Options, Overrides};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use indexmap::IndexMap;
+use normwerk::{AcceptedForms, Anchoring, Segment, Suggestion, Unit};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 const MAX_PROJECTS: usize = 1000;
-/// The model's forms among which an accepted one is looked for.
-const FORMS: usize = 8;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -46,10 +42,19 @@ impl Metadata {
         [self.project_id.to_string(), self.layer.clone(), self.feature.clone()]
     }
 
-    fn anchors_to(&self, mode: &str) -> bool {
-        self.anchoring_mode
-            .as_ref()
-            .is_some_and(|own| own.replace('_', "").eq_ignore_ascii_case(mode))
+    fn anchoring(&self) -> Anchoring {
+        match self
+            .anchoring_mode
+            .as_deref()
+            .unwrap_or_default()
+            .replace('_', "")
+            .to_lowercase()
+            .as_str()
+        {
+            "sentences" => Anchoring::Sentence,
+            "singletoken" => Anchoring::SingleToken,
+            _ => Anchoring::Tokens,
+        }
     }
 }
 
@@ -76,81 +81,9 @@ fn bad_xmi(problem: String) -> Failure {
     Failure::bad(format!("`xmi`: {problem}"))
 }
 
-/// What the annotators of one project accepted.
-#[derive(Default)]
-struct Project {
-    /// The sources that always got the same form.
-    overrides: Arc<Overrides>,
-    /// The forms of each other folded source, the most frequent first.
-    choices: FxHashMap<String, Vec<String>>,
-}
-
 /// By project, layer and feature.
 #[derive(Default)]
-pub struct Projects(Mutex<FxHashMap<[String; 3], Arc<Project>>>);
-
-impl Project {
-    fn new(pairs: Vec<(String, String)>) -> Self {
-        let mut counts = FxHashMap::<String, IndexMap<String, (&str, usize)>>::default();
-        for (source, form) in &pairs {
-            counts.entry(fold(source)).or_default().entry(fold(form)).or_insert((form, 0)).1 += 1;
-        }
-        let ranked = |(source, mut forms): (String, IndexMap<String, (&str, usize)>)| {
-            forms.sort_by(|_, a, _, b| b.1.cmp(&a.1));
-            (source, forms.values().map(|form| form.0.into()).collect())
-        };
-        let choices: FxHashMap<_, _> =
-            counts.into_iter().filter(|(_, forms)| forms.len() > 1).map(ranked).collect();
-        let mut overrides = Overrides::default();
-        for (source, form) in pairs.iter().filter(|pair| !choices.contains_key(&fold(&pair.0))) {
-            overrides.insert(source, form);
-        }
-        Self { overrides: overrides.into(), choices }
-    }
-
-    /// Of several accepted forms, the model's best in this context, or else the most frequent.
-    fn choose<'a>(&'a self, unit: &'a NormalizedUnit) -> (&'a str, f32) {
-        let Some(accepted) = self.choices.get(&fold(&unit.source)) else {
-            return (&unit.normalized, unit.confidence);
-        };
-        let others = unit.alternatives.iter().map(|it| (it.normalized.as_str(), it.confidence));
-        let mut forms = [(unit.normalized.as_str(), unit.confidence)].into_iter().chain(others);
-        forms
-            .find(|form| accepted.iter().any(|known| fold(known) == fold(form.0)))
-            .unwrap_or((&accepted[0], 1.0 / accepted.len() as f32))
-    }
-
-    /// The bytes of a result's text with their form and its score.
-    fn suggest(
-        &self,
-        result: &Normalized,
-        metadata: &Metadata,
-    ) -> Vec<(Range<usize>, String, f32)> {
-        let text = &result.text;
-        if metadata.anchors_to("sentences") {
-            let score = result.units.iter().map(|unit| unit.confidence).product();
-            return vec![(0..text.len(), result.normalized.clone(), score)];
-        }
-        let bytes: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
-        let mut suggestions: Vec<(Range<usize>, String, f32)> = Vec::new();
-        for unit in &result.units {
-            let (span, (form, score)) = (bytes[unit.start]..bytes[unit.end], self.choose(unit));
-            if form.is_empty() {
-                // A token that belongs to the one before.
-                if let Some((before, whole, _)) = suggestions.last_mut()
-                    && !metadata.anchors_to("singleToken")
-                    && text[before.end..span.start].trim().is_empty()
-                    && covers(&text[before.clone()].replace(' ', ""), whole, &unit.source)
-                {
-                    before.end = span.end;
-                }
-            } else if form != unit.source || form.contains(char::is_alphabetic) {
-                suggestions.push((span, form.into(), score));
-            }
-        }
-        suggestions
-    }
-}
+pub struct Projects(Mutex<FxHashMap<[String; 3], Arc<AcceptedForms>>>);
 
 /// The spans of a type, less those that overlap an earlier one.
 fn spans(document: &Document, kind: &str) -> Result<Vec<Range<usize>>, Failure> {
@@ -178,14 +111,12 @@ pub fn predict(server: &Server, body: &[u8]) -> Answer {
     let cas = call.document.as_ref().ok_or_else(|| Failure::bad("`document` is missing"))?;
     let document = Document::parse(&cas.xmi).map_err(bad_xmi)?;
     let (sentences, tokens) = (sentences(&document)?, spans(&document, TOKEN)?);
-    let by_token = server.model.words().is_ok() && !tokens.is_empty();
+    let by_token = !server.model.is_for_notams() && !tokens.is_empty();
     let segments = limited(sentences.iter().map(|sentence| {
         let first = tokens.partition_point(|token| token.start < sentence.start);
         let units = tokens[first..].iter().take_while(|token| token.end <= sentence.end);
-        let units = units.map(|token| Unit {
-            span: token.start - sentence.start..token.end - sentence.start,
-            gold: None,
-        });
+        let units = units
+            .map(|token| Unit::new(token.start - sentence.start..token.end - sentence.start, None));
         let units = by_token.then(|| units.collect());
         Ok(Segment { units, ..Segment::raw(&document.text[sentence.clone()], 0) })
     }))?;
@@ -193,12 +124,12 @@ pub fn predict(server: &Server, body: &[u8]) -> Answer {
     let projects = server.projects.0.lock().unwrap_or_else(PoisonError::into_inner);
     let project = projects.get(&metadata.key()).cloned().unwrap_or_default();
     drop(projects);
-    let options =
-        Options { nbest: FORMS, overrides: project.overrides.clone(), ..Options::default() };
     let score_feature = format!("{}_score", metadata.feature);
     let mut additions = Vec::new();
-    for (sentence, result) in sentences.iter().zip(server.model.run(&segments, &options)?) {
-        for (span, form, score) in project.suggest(&result, metadata) {
+    for (sentence, suggestions) in
+        sentences.iter().zip(project.suggest(&server.model, &segments, metadata.anchoring())?)
+    {
+        for Suggestion { span, form, score, .. } in suggestions {
             let mut values = vec![
                 (metadata.feature.as_str(), form),
                 ("inception_internal_predicted", "true".into()),
@@ -210,7 +141,7 @@ pub fn predict(server: &Server, body: &[u8]) -> Answer {
         }
     }
     additions.retain(|(span, _)| !span.is_empty());
-    let xmi = document.with(&metadata.layer, &additions).map_err(bad_xmi)?;
+    let xmi = document.with(&metadata.layer, &additions);
     Ok(json(&serde_json::json!({"document": xmi})))
 }
 
@@ -224,19 +155,14 @@ pub fn train(server: &Server, body: &[u8]) -> Answer {
         let mut accepted = document.select(&metadata.layer, &metadata.feature).map_err(bad_xmi)?;
         accepted.retain(|it| !it.predicted && it.value.as_ref().is_some_and(|it| !it.is_empty()));
         accepted.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-        for annotation in accepted {
-            let text = &document.text[annotation.span];
-            let form = annotation.value.unwrap_or_default();
-            let units = match metadata.anchors_to("sentences") {
-                true => align(text, &form),
-                false => vec![Unit { span: 0..text.len(), gold: Some(form) }],
-            };
-            let pair = |unit: Unit| (compose(&text[unit.span]), unit.gold.unwrap_or_default());
-            pairs.extend(units.into_iter().map(pair));
-        }
+        let pair = |it: xmi::Annotation| {
+            (document.text[it.span].to_string(), it.value.unwrap_or_default())
+        };
+        pairs.extend(accepted.into_iter().map(pair));
     }
-    pairs.retain(|(source, _)| (1..=LONGEST_SOURCE).contains(&source.len()));
-    let project = Arc::new(Project::new(pairs));
+    let sentences = metadata.anchoring() == Anchoring::Sentence;
+    pairs.retain(|(source, _)| sentences || source.len() <= LONGEST_SOURCE);
+    let project = Arc::new(AcceptedForms::new(pairs, sentences));
     let mut projects = server.projects.0.lock().unwrap_or_else(PoisonError::into_inner);
     if projects.len() >= MAX_PROJECTS && !projects.contains_key(&metadata.key()) {
         return Err(Failure::bad(format!("the limit of {MAX_PROJECTS} projects is reached")));

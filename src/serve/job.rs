@@ -1,12 +1,12 @@
 //! From a request to its answer: limits, a thread to work on, and JSON in and out.
 
 use super::{Route, Server};
-use crate::text::Segment;
 use axum::body::HttpBody;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, on};
+use normwerk::Segment;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Display;
@@ -39,9 +39,9 @@ impl Failure {
     }
 }
 
-impl From<crate::Error> for Failure {
-    fn from(error: crate::Error) -> Self {
-        Self::bad(error)
+impl From<normwerk::Error> for Failure {
+    fn from(error: normwerk::Error) -> Self {
+        Self::bad(error.render(crate::flags::flag))
     }
 }
 
@@ -74,10 +74,10 @@ pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Failure> {
 /// Collects the segments of a request, up to the limit. Each segment and each given unit counts a
 /// few bytes more, so that empty ones reach it too.
 pub fn limited(
-    segments: impl Iterator<Item = crate::Result<Segment>>,
+    segments: impl Iterator<Item = normwerk::Result<Segment>>,
 ) -> Result<Vec<Segment>, Failure> {
     let mut bytes = 0;
-    let count = |segment: crate::Result<Segment>| {
+    let count = |segment: normwerk::Result<Segment>| {
         let segment = segment?;
         bytes += 8 + segment.text.len() + segment.units.as_ref().map_or(0, Vec::len);
         (bytes <= MAX_TEXT).then_some(segment).ok_or_else(|| {

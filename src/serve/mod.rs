@@ -1,4 +1,7 @@
 //! The HTTP server: its routes, and its life from the first request to the last.
+//!
+//! Each route that uses the model is a [`job`]: a plain function from a body to an answer, which
+//! runs on a thread of its own within the limits. The review page is static files.
 
 mod access;
 mod api;
@@ -9,12 +12,11 @@ mod xmi;
 
 pub use access::Access;
 
-use crate::Normalizer;
-use crate::formats::ReadOptions;
 use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::routing::{MethodFilter, MethodRouter, get};
 use job::{Failure, job};
+use normwerk::Normalizer;
 use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
@@ -24,14 +26,10 @@ use tokio::sync::{Semaphore, oneshot};
 /// How long running requests may take after the signal to stop.
 const GRACE: Duration = Duration::from_secs(30);
 
-/// Reads the options for a file, given as on the command line.
-type FileOptions = fn(&[String]) -> crate::Result<ReadOptions>;
-
 /// What all requests share.
 pub struct Server {
     model: Normalizer,
     access: Access,
-    file_options: FileOptions,
     slots: Arc<Semaphore>,
     projects: inception::Projects,
 }
@@ -92,9 +90,9 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 }
 
 impl Server {
-    pub fn new(model: Normalizer, access: Access, file_options: FileOptions) -> Self {
+    pub fn new(model: Normalizer, access: Access) -> Self {
         let slots = Arc::new(Semaphore::new(job::SLOTS));
-        Self { model, access, file_options, slots, projects: inception::Projects::default() }
+        Self { model, access, slots, projects: inception::Projects::default() }
     }
 
     /// Serves until SIGTERM or SIGINT, and then finishes the requests that have begun.

@@ -2,7 +2,7 @@
 
 use super::tokenize::tokenize;
 use super::{Unit, fold};
-use crate::metrics::edit_distance;
+use crate::text::edit_distance;
 use std::ops::Range;
 
 /// The numbers of source and target tokens that a unit may have, with what that costs.
@@ -74,9 +74,8 @@ pub fn align(text: &str, gold: &str) -> Vec<Unit> {
     let bytes = |tokens: &[Range<usize>]| {
         tokens.first().map_or(0..0, |first| first.start..tokens[tokens.len() - 1].end)
     };
-    let unit = |(source, target): (Range<usize>, Range<usize>)| Unit {
-        span: bytes(&sources[source]),
-        gold: Some(gold[bytes(&targets[target])].into()),
+    let unit = |(source, target): (Range<usize>, Range<usize>)| {
+        Unit::new(bytes(&sources[source]), Some(gold[bytes(&targets[target])].into()))
     };
     groups.into_iter().rev().map(unit).collect()
 }

@@ -1,41 +1,33 @@
-//! Units and segments, and what is done to text before and after it is normalized.
+//! Text below the level of any model: tokens, letter case, subwords, word alignment, and hashes.
+//!
+//! Words are looked up and decoded in the form that [`fold`] gives, and get their letter case back
+//! at the end.
 
 pub mod align;
 pub mod bpe;
 pub mod case;
-mod normalized;
-mod segment;
+mod distance;
+pub mod grid;
+mod sentence;
+mod spelling;
 pub mod tokenize;
 
-pub use normalized::{Alternative, Category, Normalized, NormalizedUnit, Outcome};
-pub use segment::{Segment, Unit, covers};
-
-use unicode_normalization::UnicodeNormalization;
+pub use distance::edit_distance;
+pub use normwerk_formats::spelling::{compose, covers, fold, prefix};
+pub use normwerk_formats::{
+    Alternative, Category, Normalized, NormalizedUnit, Outcome, Segment, Unit,
+};
+pub use sentence::{Pair, Sentence};
+pub use spelling::{keeps_numbers, squeeze};
 
 /// A longer unit is copied, not decoded.
 pub const LONGEST_WORD: usize = 64;
-
-/// Composed characters, and single spaces between words.
-pub fn compose(text: &str) -> String {
-    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return text.into();
-    }
-    text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
-}
-
-/// The form in which words are looked up and decoded: composed and in lower case.
-pub fn fold(text: &str) -> String {
-    compose(&text.to_lowercase())
-}
+/// The most tokens that are merged into one unit.
+pub const LONGEST_MERGE: usize = 4;
 
 /// The last `count` characters.
 pub fn suffix(text: &str, count: usize) -> &str {
     &text[text.char_indices().rev().take(count).last().map_or(text.len(), |(at, _)| at)..]
-}
-
-/// The first `count` characters.
-pub fn prefix(text: &str, count: usize) -> &str {
-    &text[..text.char_indices().nth(count).map_or(text.len(), |(at, _)| at)]
 }
 
 /// A hash of text that models may store: it is the same on every machine and in every release.
@@ -51,4 +43,16 @@ pub fn mix(a: u64, b: u64) -> u64 {
     let mixed = (a.rotate_left(29) ^ b.wrapping_add(0x632b_e59b_d9b4_e019))
         .wrapping_mul(0x9e37_79b9_7f4a_7c15);
     mixed ^ (mixed >> 32)
+}
+
+/// The same cases in every run.
+#[cfg(test)]
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

@@ -1,5 +1,6 @@
 //! A tokenizer for chat, and the spans that are copied.
 
+use super::{Segment, Unit};
 use regex::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -71,6 +72,22 @@ pub fn tokenize(text: &str, known: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
     tokens
 }
 
+/// The units of a segment: those that its file gives, or else its tokens around what is marked.
+pub fn units(segment: &Segment, known: impl Fn(&str) -> bool) -> Vec<Unit> {
+    if let Some(units) = &segment.units {
+        return units.clone();
+    }
+    let (mut units, mut done) = (Vec::new(), 0);
+    for marked in segment.marked.iter().map(Some).chain([None]) {
+        let end = marked.map_or(segment.text.len(), |marked| marked.span.start);
+        let tokens = tokenize(&segment.text[done..end], &known).into_iter();
+        units.extend(tokens.map(|span| Unit::new(done + span.start..done + span.end, None)));
+        units.extend(marked.cloned());
+        done = marked.map_or(end, |marked| marked.span.end);
+    }
+    units
+}
+
 /// Spares most words the patterns.
 fn is_plain(token: &str) -> bool {
     let mut characters = token.chars();
@@ -117,7 +134,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::search::tests::seeded(300))]
+        #![proptest_config(crate::text::seeded(300))]
 
         #[test]
         fn tokens_hold_all_but_spaces_however_letters_are_composed(

@@ -168,7 +168,7 @@ fn an_output_keeps_its_permissions_and_a_link_to_it() {
     folder.write("private.txt", "old");
     std::fs::set_permissions(folder.path("private.txt"), PermissionsExt::from_mode(0o600)).unwrap();
     symlink("private.txt", folder.path("link.txt")).unwrap();
-    folder.normalize("-o link.txt", "hüt\n");
+    folder.normalize("-o link.txt --force", "hüt\n");
     assert_eq!(folder.read("private.txt"), "heute\n");
     assert_eq!(folder.path("private.txt").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

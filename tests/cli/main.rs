@@ -8,6 +8,7 @@ mod experiment;
 mod formats;
 mod inspect;
 mod library;
+mod lost_work;
 mod networks;
 mod normalize;
 mod notam;

@@ -89,9 +89,8 @@ fn what_is_no_message_is_passed_through_with_its_line() {
         both(&Folder::new(), "normalize -m notam --from notam", &briefing("AD CLOSED"));
     assert!(output == briefing("AD CLSD."));
     let warnings: Vec<&str> = warnings.lines().collect();
-    assert_eq!(warnings.len(), 2);
-    assert!(warnings[0].contains("line 1: not a NOTAM"));
-    assert!(warnings[1].contains("line 7503: the message has no item E"));
+    assert_eq!(warnings.len(), 1);
+    assert!(warnings[0].contains("line 7503: the message has no item E"));
 }
 
 #[test]
@@ -101,7 +100,7 @@ fn a_whole_message_outside_a_briefing_is_recognized() {
         folder.run("normalize -m notam --from jsonl", &json!({"text": message}).to_string());
     assert_eq!(parse(&record)["normalized"], message.replace("CLOSED", "CLSD."));
     assert_eq!(parse(&record)["edits"][0]["start"], message.find("CLOSED").unwrap());
-    assert!(both(&folder, "normalize -m notam", &message)[1].contains("--from notam"));
+    assert_eq!(folder.run("normalize", &message), message.replace("CLOSED", "CLSD."));
 }
 
 #[test]
@@ -119,12 +118,12 @@ fn what_does_not_apply_is_refused_with_the_reason() {
     folder.write("own.tsv", "CLOSED\tOPEN\n");
     folder.write("codes.jsonl", "\n{\"text\":\"AD CLSD\",\"qcode\":\"QFA\"}\n");
     for (arguments, expected) in [
-        ("normalize -m notam --overrides own.tsv", "--rules"),
+        ("normalize -m notam --overrides own.tsv", "`rules`"),
         ("normalize -m notam --system csmt", "no system `csmt`"),
         ("normalize -m notam --to notam", "name its format with --from"),
         ("normalize --expand", "need a NOTAM model"),
         ("explain -m notam", "needs a model of words"),
-        ("export notam -o out", "needs a model of words"),
+        ("export notam -o out", "no parts that other tools read"),
         ("inspect notam --config", "no configuration"),
         ("classify --task qcode", "train --task qcode"),
         ("classify -m gsw", "needs a NOTAM model"),

@@ -126,7 +126,7 @@ fn refuses_bad_requests_and_stays_up() {
         ("/v1/attention", r#"{"source": "a", "normalized": "b"}"#.into(), 422, "no network"),
         ("/v1/file/read", r#"{"name": "a.txt", "content": "/w=="}"#.into(), 400, "a.txt, line 1"),
         ("/v1/file/read", r#"{"name": "a.txt", "content": "?"}"#.into(), 400, "base64"),
-        ("/v1/file/read", with_option("--from=pdf"), 400, "possible values: text"),
+        ("/v1/file/read", with_option("--from=pdf"), 400, "there are text"),
         ("/v1/file/read", with_option("--output=b"), 400, "--output"),
         ("/predict", deep, 400, "recursion limit"),
     ];

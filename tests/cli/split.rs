@@ -21,7 +21,7 @@ fn every_segment_goes_whole_to_one_split_as_the_seed_decides() {
     let mut all = first.concat();
     all.sort();
     assert_eq!((sizes(&first), all), ([40, 5, 5], segments));
-    assert_eq!(splits(&folder, "--overwrite"), first);
+    assert_eq!(splits(&folder, "--force"), first);
     assert_ne!(splits(&folder, "--overwrite --seed 2"), first);
 
     let units = splits(&folder, "--overwrite --by unit");
@@ -41,7 +41,7 @@ fn no_file_is_lost_and_no_split_is_empty() {
     let folder = Folder::with_model();
     assert_has(&folder.fail("split train.tsv -o . --overwrite", ""), "an input too");
     folder.write("all.tsv", folder.read("train.tsv"));
-    assert_has(&folder.fail("split all.tsv -o .", ""), "--overwrite");
+    assert_has(&folder.fail("split all.tsv -o .", ""), "--force");
     assert_eq!(folder.read("train.tsv"), folder.read("all.tsv"));
     folder.write("all.tsv", "a\ta\nb\tb\nc\tc\n");
     assert_has(&folder.fail("split all.tsv -o parts", ""), "too few segments");

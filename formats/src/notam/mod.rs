@@ -139,7 +139,7 @@ impl Definition for Notam {
     }
 
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
-        input.pieces(options, |lines| read(Briefing::new(lines, options)))
+        Ok(read(Briefing::new(input.lines(options), options)))
     }
 }
 

@@ -6,15 +6,15 @@ use proptest::test_runner::RngSeed;
 
 const WORDS: &str = "(hüt|Anna|@|\u{200e}|\u{2068}|\u{2069}|😀|u\u{308}|<Media omitted>|OPTION: |\\(1 vote\\)|[ :\t<>\"]){0,8}";
 
-/// Files of such lines, with or without a byte order mark and a last line break.
+/// Files of such lines, with or without a last line break.
 fn files(
     first: &'static str,
     line: String,
     endings: &'static str,
 ) -> impl Strategy<Value = String> {
     let lines = prop::collection::vec(proptest::string::string_regex(&line).unwrap(), 1..12);
-    ("\u{feff}?", lines, endings, any::<bool>()).prop_map(move |(mark, lines, ending, ends)| {
-        let file = format!("{mark}{first}{}{}", lines.join("\n"), if ends { "\n" } else { "" });
+    (lines, endings, any::<bool>()).prop_map(move |(lines, ending, ends)| {
+        let file = format!("{first}{}{}", lines.join("\n"), if ends { "\n" } else { "" });
         file.replace('\n', &ending)
     })
 }

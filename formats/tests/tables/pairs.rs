@@ -67,7 +67,7 @@ fn unfinished_segments_are_left_out_with_a_count() {
     let open = "mer\t\nhänd\t\nscho\t\ngässe\t\n";
     for (file, clean, count) in [
         (format!("{CLEAN}\n{open}\n{open}"), CLEAN.to_string(), 2),
-        (format!("{open}\n{CLEAN}\nso\t\n"), CLEAN.into(), 2),
+        (format!("{open}\n{CLEAN}\nso\t\n\nja\t\n"), CLEAN.into(), 2),
         (format!("{CLEAN}{open}"), CLEAN.into(), 1),
         (CLEAN.repeat(5000) + &open.repeat(5000), CLEAN.repeat(5000), 1),
         (format!("{CLEAN}{open}{open}{CLEAN}"), format!("{CLEAN}\n{CLEAN}"), 1),

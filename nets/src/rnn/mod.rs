@@ -398,6 +398,11 @@ pub struct Rnn {
 }
 
 impl Rnn {
+    /// [`Self::fits`] tells whether the weights are those of the shape.
+    pub fn new(shape: RnnShape, symbols: usize, weights: Weights) -> Self {
+        Self { shape, symbols, weights }
+    }
+
     /// Trains on `[train, dev]`. All symbols, [`BOUNDARY`] included, are below `symbols`.
     pub fn train(
         shape: RnnShape,
@@ -417,8 +422,8 @@ impl Rnn {
         self.symbols == symbols && self.shape.layout(symbols).fits(&self.weights)
     }
 
-    pub fn parameters(&self) -> usize {
-        self.weights.count()
+    pub fn weights(&self) -> &Weights {
+        &self.weights
     }
 
     /// Reads at least one source.

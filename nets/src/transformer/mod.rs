@@ -287,6 +287,11 @@ pub struct Transformer {
 }
 
 impl Transformer {
+    /// [`Self::fits`] tells whether the weights are those of the shape.
+    pub fn new(shape: TransformerShape, weights: Weights) -> Self {
+        Self { shape, weights }
+    }
+
     /// As [`crate::Rnn::train`], but the schedule's `batch` counts symbols, and weights are ignored.
     pub fn train(
         shape: TransformerShape,
@@ -306,8 +311,8 @@ impl Transformer {
         self.shape == shape && shape.layout(symbols).fits(&self.weights)
     }
 
-    pub fn parameters(&self) -> usize {
-        self.weights.count()
+    pub fn weights(&self) -> &Weights {
+        &self.weights
     }
 
     /// For each symbol of the target and for its end: the attention on each symbol of the source and

@@ -1,9 +1,9 @@
 //! The TOML file of an experiment. `docs/experiments.md` explains every key.
 
+use crate::config::overlay;
 use crate::eval::folds::{MOST_FOLDS, Windows};
-use crate::formats::{Input, ReadOptions};
-use crate::model::config::overlay;
-use crate::model::notam::Task;
+use crate::files::read_text;
+use crate::notam::Task;
 use crate::{Config, Corpus, Error, Result, System};
 use normwerk_nets::{Half, Variant};
 use serde::Deserialize;
@@ -149,7 +149,9 @@ impl Row {
             "has an empty list of `systems`, `shares` or `seeds`"
         } else if !self.shares.iter().all(|&share| share > 0.0 && share <= 1.0) {
             "needs `shares` above 0 and up to 1"
-        } else if self.systems.contains(&Entrant::System(System::Nmt)) && config.neural.size == 0 {
+        } else if self.systems.contains(&Entrant::System(System::Nmt))
+            && config.words.neural.size == 0
+        {
             "scores `nmt`, but its configuration trains no network"
         } else {
             self.notam_problem(config)?
@@ -205,8 +207,7 @@ pub struct Grid {
 
 impl Grid {
     pub fn open(file: &Path) -> Result<Self> {
-        let lines = Input::open(file)?.lines(&ReadOptions::default());
-        let text = lines.map(|line| Ok(line?.text + "\n")).collect::<Result<String>>()?;
+        let text = read_text(file)?;
         let line = |offset| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         let explain = |error: toml::de::Error| {
             Error::input(file.display(), error.span().map(|span| line(span.start)), error.message())
@@ -230,8 +231,8 @@ impl Grid {
             let changes = table.get("config").map(Spanned::get_ref).and_then(DeValue::as_table);
             let config = Config::changed(Ok(changes.cloned().unwrap_or_default()), &text, file)
                 .map_err(|error| match error {
-                    Error::Input { file, line, problem } => {
-                        Error::Input { file, line: line.or(Some(start)), problem }
+                    Error::Input { file, line, problem, remedies } => {
+                        Error::Input { file, line: line.or(Some(start)), problem, remedies }
                     }
                     other => other,
                 })?;

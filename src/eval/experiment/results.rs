@@ -109,7 +109,7 @@ impl Results {
             row.iter_mut().for_each(|cell| cell.insert_str(0, "| "));
             row.push("|".into());
         }
-        crate::eval::grid(&rows, header.len())
+        crate::text::grid::grid(&rows, header.len())
     }
 
     /// The byte order mark tells spreadsheets the encoding, and an apostrophe that a name is no formula.

@@ -2,11 +2,10 @@
 
 use super::grid::{Grid, Row, Subject};
 use crate::eval::folds::Windows;
-use crate::files::write_file;
-use crate::formats::write_pairs;
-use crate::model::config::Source;
-use crate::model::notam::Message;
+use crate::files::Replace;
+use crate::notam::Message;
 use crate::text::{Segment, hash, mix};
+use crate::words::settings::Source;
 use crate::{Config, Corpus, Error, Normalizer, Result, Trainer};
 use std::path::{Path, PathBuf};
 
@@ -77,12 +76,7 @@ impl<'a> Trial<'a> {
     /// The units or messages that it trains on.
     pub fn size(&self) -> usize {
         match self.subject() {
-            Subject::Words => self
-                .train
-                .iter()
-                .flat_map(|corpus| &corpus.segments)
-                .flat_map(Segment::pairs)
-                .count(),
+            Subject::Words => self.train.iter().map(Corpus::units).sum(),
             _ => self.train.iter().flat_map(Message::all_of).count(),
         }
     }
@@ -99,7 +93,7 @@ impl<'a> Trial<'a> {
         for files in [&self.row.target_text, &self.row.wordlist, &self.row.lm] {
             groups.push(files.iter().map(|path| hash_file(path)).collect::<Result<_>>()?);
         }
-        for entry in &mut config.lm {
+        for entry in &mut config.words.lm {
             let hashes = entry.files.drain(..).map(|path| match entry.source {
                 Source::Corpus => Ok(hash_corpus(&self.grid.corpus(&path)?)),
                 _ => hash_file(&path),
@@ -115,19 +109,15 @@ impl<'a> Trial<'a> {
         // Language models are read from files, and a slice has none.
         let scratch = tempfile::tempdir().map_err(Error::io("a temporary folder"))?;
         let mut config = self.config.clone();
-        let entries = config.lm.iter_mut().filter(|entry| entry.source == Source::Corpus);
+        let entries = config.words.lm.iter_mut().filter(|entry| entry.source == Source::Corpus);
         for path in entries.flat_map(|entry| &mut entry.files) {
             let corpus = self.grid.corpus(path)?;
             *path = scratch.path().join(format!("{:016x}.tsv", hash_corpus(&corpus)));
-            write_file(path, |file| {
-                corpus.segments.iter().try_for_each(|segment| write_pairs(segment, file))
-            })?;
+            Replace::Anything.write_with(path, |file| corpus.write(file))?;
         }
         let mut trainer = equip(Trainer::new(config).seed(self.seed));
         if self.subject() != Subject::Words {
-            let messages: Vec<_> = self.train.iter().flat_map(Message::all_of).collect();
-            let dev = self.dev.as_ref().map(Message::all_of);
-            return trainer.train_notam(&self.row.task, &messages, dev.as_deref());
+            trainer = self.row.task.iter().copied().fold(trainer, Trainer::task);
         }
         trainer = self.dev.iter().cloned().fold(trainer, Trainer::dev);
         trainer = self.row.target_text.iter().fold(trainer, Trainer::target_text);

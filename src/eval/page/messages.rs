@@ -1,7 +1,7 @@
 //! The page for whole messages, which shows each form as edits of its message.
 
-use crate::eval::MessageReport;
-use crate::model::notam::Message;
+use crate::eval::messages::MessageReport;
+use crate::notam::Message;
 use rayon::prelude::*;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -45,14 +45,14 @@ fn edits(text: &str, form: &str) -> Edits {
     runs.filter(|run| !run.1.is_empty()).collect()
 }
 
-impl MessageReport<'_> {
+impl MessageReport {
     pub fn page(&self, title: &str) -> String {
         // Copying has no edits to show.
         let systems = &self.systems[1..];
-        let rows = self.pairs.par_iter().enumerate().map(|(at, &(text, gold, distance))| {
+        let rows = self.pairs.par_iter().enumerate().map(|(at, (text, gold, distance))| {
             let outputs = systems.iter().map(|scores| &scores.outputs[at]);
             let forms = outputs.map(|form| (!Message::same(form, gold)).then(|| edits(text, form)));
-            Row { gold: edits(text, gold), changed: distance > 0, forms: forms.collect() }
+            Row { gold: edits(text, gold), changed: *distance > 0, forms: forms.collect() }
         });
         let data = Data {
             title,

@@ -3,7 +3,8 @@
 
 mod messages;
 
-use super::{Alignment, Evaluation, Report};
+use super::report::Report;
+use super::rows::{Alignment, Evaluation};
 use crate::text::Category;
 use serde::Serialize;
 
@@ -18,7 +19,7 @@ struct Data<'a> {
     forms: Vec<Vec<Option<(&'a str, bool)>>>,
 }
 
-impl Evaluation<'_> {
+impl Evaluation {
     pub fn page(&self, title: &str) -> String {
         let units = self.rows.iter();
         let units =
@@ -34,6 +35,11 @@ impl Evaluation<'_> {
         let data = Data { title, figures: report.to_string(), report, units, forms };
         page(include_str!("units.html"), include_str!("units.js"), &data)
     }
+}
+
+/// Whether a file starts as our pages do.
+pub fn is_page(start: &[u8]) -> bool {
+    String::from_utf8_lossy(start).contains("<title>Comparison of systems</title>")
 }
 
 fn page(body: &str, script: &str, data: &impl Serialize) -> String {

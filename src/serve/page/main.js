@@ -48,9 +48,9 @@ async function open(file, encoding) {
   });
   const words = $("options").value.match(/(?:"[^"]*"|\S)+/g) ?? [];
   const options = words.map((word) => word.replaceAll('"', ""));
-  if ($("format").value) options.push("--from", $("format").value);
-  if (encoding) options.push("--encoding", encoding);
-  const upload = { name: file.name, content: url.split(",")[1] ?? "", options };
+  const from = $("format").value || null;
+  const content = url.split(",")[1] ?? "";
+  const upload = { name: file.name, content, from, encoding: encoding || null, options };
   const { results } = await (await ask("v1/file/read", upload)).json();
   if (!results.some((result) => result.text.trim())) throw new Error("There is no text.");
   location.hash = await Review.add(upload, results);

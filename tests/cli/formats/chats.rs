@@ -90,7 +90,7 @@ fn a_zip_gives_text_or_a_zip_with_its_other_files() {
         let entries = [("list.txt", "hüt"), (name, CHAT), ("__MACOSX/WhatsApp/._chat.txt", "")];
         folder.write("chat.zip", zip(&entries));
         assert_eq!(folder.run(&format!("{NORMALIZE} chat.zip"), ""), NORMALIZED);
-        folder.run(&format!("{NORMALIZE} chat.zip -o out.zip"), "");
+        folder.run(&format!("{NORMALIZE} chat.zip -o out.zip --force"), "");
         assert_eq!(unzip(&folder, "out.zip", name), NORMALIZED);
         assert_eq!(unzip(&folder, "out.zip", "list.txt"), "hüt");
     }
@@ -110,8 +110,8 @@ fn a_zip_that_is_cut_short_or_too_large_is_refused() {
 }
 
 #[test]
-fn a_wrong_format_is_named() {
-    assert!(warnings(&folder(), NORMALIZE, CHAT).contains("--from whatsapp"));
+fn a_chat_is_recognized_and_other_text_is_no_chat() {
+    assert_eq!(normalize("", CHAT), NORMALIZED);
     assert_eq!(warnings(&folder(), NORMALIZE, "29.01.18 hüt\n"), "");
     refuses("--from whatsapp", "hüt\n", "not a WhatsApp export");
 }

@@ -40,7 +40,7 @@ fn joined_files_do_not_run_into_each_other() {
 #[test]
 fn some_formats_are_written_only_from_themselves() {
     for format in ["tei", "conllu", "vrt", "whatsapp"] {
-        refuses(&format!("--to {format}"), "hüt\n", &format!("only adds to {format} input"));
+        refuses(&format!("--to {format}"), "hüt\n", &format!("only by adding to {format} input"));
     }
 }
 

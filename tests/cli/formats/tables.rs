@@ -25,7 +25,7 @@ fn a_row_keeps_its_bytes_and_gets_a_cell() {
 #[test]
 fn columns_are_chosen_by_name_or_number() {
     let input = "a;b\nwii;hüt\n";
-    refuses("--from csv", input, "--source-column (columns: 1 `a`, 2 `b`)");
+    refuses("--from csv", input, "(columns: 1 `a`, 2 `b`); choose it with --source-column");
     refuses("--from csv --source-column c", input, "no column `c`");
     refuses("--from csv", "text;source\na;b\n", "several columns fit");
     let output = normalize("--from csv --source-column B --target-column neu", input);
@@ -47,7 +47,7 @@ fn only_limits_a_table_to_some_rows() {
     let output = normalize("--from csv --only lang=gsw --only 1=bar", input);
     assert_eq!(output, "lang,text,normalized\nGSW,hüt,heute\nde,hüt,\nbar,wii,Wein\n");
     refuses("--from csv --only lang=fr", input, "no row");
-    refuses("--only lang=gsw", input, "--only needs a table");
+    refuses("--only lang=gsw", input, "no rows to choose; try --from csv");
 }
 
 #[test]
@@ -127,11 +127,8 @@ fn a_sheet_changes_only_by_our_cells() {
     ]);
     folder.write("a.xlsx", workbook);
     folder.run(&format!("{NORMALIZE} a.xlsx -o b.xlsx"), "");
-    let cells = [
-        cell(r#"r="C3""#, "normalized"),
-        cell(r#"r="C4" s="2""#, "=) heute"),
-        cell(r#"r="C5""#, "7"),
-    ];
+    let cells =
+        [cell(r#"r="C3""#, "normalized"), cell(r#"r="C4" s="2""#, "=) heute"), String::new()];
     let expected = sheet("C", cells.each_ref().map(String::as_str));
     assert_eq!(unzip(&folder, "b.xlsx", "xl/worksheets/1.xml"), expected);
     assert_eq!(unzip(&folder, "b.xlsx", "xl/worksheets/2.xml"), notes);

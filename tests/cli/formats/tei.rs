@@ -97,12 +97,11 @@ fn bad_xml_is_refused() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn archimob_changes_only_in_its_attribute() {
     let path =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/formats/archimob-1007.xml");
-    let Ok(original) = std::fs::read_to_string(path) else {
-        return eprintln!("skipped: ../shared is absent");
-    };
+    let original = std::fs::read_to_string(path).unwrap();
     let output = normalize("--from tei --overwrite", &original);
     let value = regex::Regex::new(r#" normalised="[^"]*""#).unwrap();
     assert_ne!(output, original);

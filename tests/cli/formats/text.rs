@@ -79,13 +79,10 @@ fn a_header_names_the_columns_of_pairs() {
 }
 
 #[test]
-fn a_table_that_is_read_as_pairs_gets_a_warning() {
+fn a_table_that_is_given_as_pairs_is_read_as_one_or_refused() {
+    refuses("--from pairs", "hüt;heute\n", "--from csv");
+    assert!(normalize("--from pairs", "id\ttext\n1\thüt\n").ends_with("1\thüt\theute\n"));
     let run = |input| warnings(&folder(), &format!("{NORMALIZE} --from pairs"), input);
-    for input in
-        ["hüt;heute\n", "\"hüt\"\t\"heute\"\n", "id\ttext\n1\thüt\n", "My corpus\t\nhüt\tx\n"]
-    {
-        assert!(run(input).contains("--from csv"), "{input}");
-    }
     for input in ["text\tText\n", "\"\t\"\n", ",\n"] {
         assert_eq!(run(input), "");
     }

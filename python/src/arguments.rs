@@ -1,0 +1,136 @@
+//! Python's values as the library's.
+
+use normwerk::{
+    Config, Corpus, Error, Evaluator, Half, Normalizer, NotamOptions, Options, Overrides,
+    ReadOptions, Result, Trainer,
+};
+use pyo3::prelude::*;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub type Pairs = Vec<(String, String)>;
+
+/// A file, or its content as Python values.
+#[derive(FromPyObject)]
+pub enum Given<T> {
+    File(PathBuf),
+    Values(T),
+}
+
+impl Given<Vec<Pairs>> {
+    pub fn corpus(self, reading: &ReadOptions) -> Result<Corpus> {
+        match self {
+            Self::File(path) => Corpus::read(path, reading),
+            Self::Values(segments) => Corpus::from_pairs(segments),
+        }
+    }
+}
+
+/// The system, nbest, the least confidence and the overrides.
+#[derive(FromPyObject)]
+pub struct Settings(String, i64, f32, Given<Pairs>);
+
+impl Settings {
+    pub fn options(self) -> Result<Options> {
+        let Self(system, nbest, min_confidence, overrides) = self;
+        let mut options = Options::default();
+        options.system = system.parse()?;
+        options.nbest = nbest.try_into().unwrap_or(0);
+        options.min_confidence = min_confidence;
+        options.overrides = Arc::new(match overrides {
+            Given::File(path) => Overrides::open(path)?,
+            Given::Values(pairs) => {
+                let mut overrides = Overrides::default();
+                pairs.iter().for_each(|(source, form)| overrides.insert(source, form));
+                overrides
+            }
+        });
+        Ok(options)
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Training {
+    corpora: Vec<Given<Vec<Pairs>>>,
+    dev: Option<Given<Vec<Pairs>>>,
+    config: PathBuf,
+    tasks: Vec<String>,
+    target_texts: Vec<PathBuf>,
+    wordlists: Vec<PathBuf>,
+    lms: Vec<PathBuf>,
+    seed: u64,
+    device: String,
+    checkpoints: Option<PathBuf>,
+}
+
+impl Training {
+    pub fn train(self, reading: ReadOptions) -> Result<Normalizer> {
+        let trainer = Trainer::new(Config::open(self.config)?).reading(reading.clone());
+        let mut trainer = trainer.seed(self.seed).device(self.device.parse()?);
+        for task in self.tasks {
+            trainer = trainer.task(task.parse()?);
+        }
+        let corpus = |given: Given<_>| given.corpus(&reading);
+        trainer = self.dev.map(corpus).transpose()?.into_iter().fold(trainer, Trainer::dev);
+        trainer = self.target_texts.into_iter().fold(trainer, Trainer::target_text);
+        trainer = self.wordlists.into_iter().fold(trainer, Trainer::wordlist);
+        trainer = self.lms.into_iter().fold(trainer, Trainer::lm);
+        trainer = self.checkpoints.into_iter().fold(trainer, Trainer::checkpoints);
+        let files = self
+            .corpora
+            .iter()
+            .map(|given| if let Given::File(path) = given { Some(path) } else { None });
+        match files.collect::<Option<Vec<_>>>() {
+            Some(files) => trainer.train_files(&files, None),
+            None => {
+                trainer.train(&self.corpora.into_iter().map(corpus).collect::<Result<Vec<_>>>()?)
+            }
+        }
+    }
+}
+
+/// The device, and for NOTAMs the tables' folder, whether to expand, the beam and the half.
+#[derive(FromPyObject)]
+pub struct Setup(String, Option<PathBuf>, bool, Option<u8>, Option<String>);
+
+impl Setup {
+    pub fn apply(self, model: Normalizer) -> Result<Normalizer> {
+        let (Self(device, rules, expand, beam, half), mut notam) = (self, NotamOptions::default());
+        (notam.rules, notam.expand, notam.beam) = (rules, expand, beam);
+        notam.half = match half.as_deref() {
+            None => None,
+            Some("pointer") => Some(Half::Pointer),
+            Some("generator") => Some(Half::Generator),
+            Some(_) => {
+                return Err(Error::Unsupported("the halves are pointer and generator".into()));
+            }
+        };
+        model.with(&notam)?.on(device.parse()?)
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Comparing {
+    systems: Vec<String>,
+    predicted: Vec<PathBuf>,
+    ceiling: Vec<Given<Vec<Pairs>>>,
+    ignore_case: bool,
+    retokenize: bool,
+    settings: Settings,
+}
+
+impl Comparing {
+    pub fn evaluator(self, model: &Normalizer, reading: ReadOptions) -> Result<Evaluator<'_>> {
+        let mut evaluator = Evaluator::default();
+        evaluator.model = Some(model);
+        evaluator.systems = self.systems.iter().map(|name| name.parse()).collect::<Result<_>>()?;
+        evaluator.ceiling =
+            self.ceiling.into_iter().map(|it| it.corpus(&reading)).collect::<Result<_>>()?;
+        (evaluator.options, evaluator.predicted) = (self.settings.options()?, self.predicted);
+        (evaluator.ignore_case, evaluator.retokenize) = (self.ignore_case, self.retokenize);
+        evaluator.reading = reading;
+        Ok(evaluator)
+    }
+}

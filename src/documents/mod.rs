@@ -1,0 +1,11 @@
+//! Normalizing files of any format and size.
+//!
+//! A [`Document`] is one input, which streams through a model in chunks. A [`FileJob`] plans which
+//! inputs go to which outputs, and refuses a plan that would lose something.
+
+mod document;
+mod ending;
+mod job;
+
+pub use document::Document;
+pub use job::FileJob;

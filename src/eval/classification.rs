@@ -1,0 +1,171 @@
+//! What a NOTAM model's classifiers say of messages, and how often that is right.
+
+use super::metrics::{RocPoint, binary_scores, roc};
+use crate::notam::{Message, NotamModel, QCode, Task};
+use crate::{Error, Normalizer, Result};
+use normwerk_nets::Device;
+use rayon::prelude::*;
+use serde::Serialize;
+
+/// What a classifier says of a message.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Prediction {
+    /// The Q-code that fits item E.
+    #[non_exhaustive]
+    QCode {
+        /// The message's own.
+        qcode: Option<String>,
+        /// The one that fits best.
+        predicted: String,
+        /// What its subject means.
+        subject: Option<String>,
+        /// What its condition means.
+        condition: Option<String>,
+        /// `disagrees` if the text clearly contradicts the message's own code.
+        flag: Option<&'static str>,
+    },
+    /// Whether item E needs changing.
+    #[non_exhaustive]
+    Change {
+        /// The answer.
+        needs_changing: bool,
+        /// The probability that it does, to four digits.
+        probability: f64,
+    },
+}
+
+/// A message with its prediction.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// Where the message starts in its file, or 0.
+    pub line: usize,
+    /// Its item E.
+    pub text: String,
+    /// What the classifier says.
+    #[serde(flatten)]
+    pub prediction: Prediction,
+}
+
+/// How a classifier does on the messages that have the right answer. Shares are between 0 and 1.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields have the usual names")]
+pub enum ClassifierScores {
+    #[non_exhaustive]
+    QCode {
+        messages: usize,
+        subject_accuracy: f64,
+        condition_accuracy: f64,
+        code_accuracy: f64,
+        disagreeing: usize,
+    },
+    #[non_exhaustive]
+    Change {
+        accuracy: f64,
+        precision: f64,
+        recall: f64,
+        f1: f64,
+        /// The area under the curve. Both need messages of either kind.
+        auc: Option<f64>,
+        messages: usize,
+        roc: Option<Vec<RocPoint>>,
+    },
+}
+
+/// The answers for some messages.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Classification {
+    /// One for each message.
+    pub answers: Vec<Answer>,
+    /// None if no message has the right answer.
+    pub scores: Option<ClassifierScores>,
+}
+
+type Predictions = (Vec<Prediction>, Option<ClassifierScores>);
+
+fn qcodes(notam: &NotamModel, messages: &[Message]) -> Result<Predictions> {
+    let problem = "the model knows no Q-codes; train one for the task `qcode`";
+    let classifier = notam.qcodes.as_ref().ok_or_else(|| Error::unsupported(problem))?;
+    let answers = messages.par_iter().map(|Message { text, qcode, .. }| {
+        let check = qcode.map(|given| classifier.check(text, given));
+        let predicted = check.map_or_else(|| classifier.predict(text), |check| check.predicted);
+        (*qcode, predicted, check.is_some_and(|check| check.disagrees()))
+    });
+    let answers: Vec<_> = answers.collect();
+    let predictions = answers.iter().map(|&(given, predicted, disagrees)| Prediction::QCode {
+        qcode: given.map(String::from),
+        predicted: predicted.into(),
+        subject: notam.rules.subject_name(predicted).map(String::from),
+        condition: notam.rules.condition_name(predicted).map(String::from),
+        flag: disagrees.then_some("disagrees"),
+    });
+    let coded: Vec<_> = answers.iter().filter_map(|answer| Some((answer.0?, answer.1))).collect();
+    let accuracy = |part: fn(&QCode) -> String| {
+        coded.iter().filter(|(a, b)| part(a) == part(b)).count() as f64 / coded.len() as f64
+    };
+    let scores = (!coded.is_empty()).then(|| ClassifierScores::QCode {
+        messages: coded.len(),
+        subject_accuracy: accuracy(QCode::subject),
+        condition_accuracy: accuracy(QCode::condition),
+        code_accuracy: accuracy(QCode::to_string),
+        disagreeing: answers.iter().filter(|answer| answer.2).count(),
+    });
+    Ok((predictions.collect(), scores))
+}
+
+pub(super) fn changes(notam: &NotamModel, messages: &[Message], device: Device) -> Predictions {
+    let probabilities = notam.needs_changing(&Message::texts(messages), device);
+    let predictions = probabilities.iter().map(|&probability| Prediction::Change {
+        needs_changing: probability >= 0.5,
+        probability: (f64::from(probability) * 1e4).round() / 1e4,
+    });
+    let cases: Vec<_> = (probabilities.iter().zip(messages))
+        .filter_map(|(&probability, message)| Some((probability.into(), message.is_changed()?)))
+        .collect();
+    let scores = (!cases.is_empty()).then(|| {
+        let scores = binary_scores(&cases, 0.5);
+        let (auc, roc) = roc(&cases).map(|curve| (curve.auc, curve.points)).unzip();
+        let (accuracy, precision, recall, f1) =
+            (scores.accuracy, scores.precision, scores.recall, scores.f1);
+        ClassifierScores::Change {
+            accuracy,
+            precision,
+            recall,
+            f1,
+            auc,
+            messages: cases.len(),
+            roc,
+        }
+    });
+    (predictions.collect(), scores)
+}
+
+impl Normalizer {
+    /// Predicts the messages' Q-codes, or whether they need changing. Without a task, it is the
+    /// former if the model has learned that. It needs a NOTAM model.
+    pub fn classify(&self, messages: &[Message], task: Option<Task>) -> Result<Classification> {
+        let notam = self.notam()?;
+        let usual = if notam.qcodes.is_some() { Task::Qcode } else { Task::Change };
+        let (predictions, scores) = match task.unwrap_or(usual) {
+            Task::Qcode => qcodes(notam, messages)?,
+            Task::Change => changes(notam, messages, self.device),
+            Task::Rewrite => {
+                return Err(Error::unsupported("the tasks to classify are `qcode` and `change`"));
+            }
+        };
+        let answer = |(message, prediction): (&Message, _)| Answer {
+            line: message.line,
+            text: message.text.clone(),
+            prediction,
+        };
+        Ok(Classification {
+            answers: messages.iter().zip(predictions).map(answer).collect(),
+            scores,
+        })
+    }
+}

@@ -1,0 +1,403 @@
+//! Tests of the rules and the guard through their public interface.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use serde_json::Value;
+
+use super::*;
+use normwerk_formats::notam::parse_briefing;
+use normwerk_formats::{Dropped, EditKind};
+
+static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
+
+impl Rules {
+    fn guard(&self, input: &str, output: &str) -> Result<(), Violation> {
+        guard::check(&analyze(&self.tables, input), &analyze(&self.tables, output)).map(drop)
+    }
+}
+
+#[track_caller]
+fn assert_shortens(cases: &[(&str, &str)]) {
+    for (input, expected) in cases {
+        let rewrite = RULES.shorten(input);
+        assert_eq!((&*rewrite.text, &rewrite.flags[..]), (*expected, &[][..]));
+    }
+}
+
+#[track_caller]
+fn assert_stays(texts: &[&str]) {
+    assert_shortens(&texts.iter().map(|&text| (text, text)).collect::<Vec<_>>());
+}
+
+/// The edits, applied by their offsets, give the text, and the offsets match what is quoted.
+#[track_caller]
+fn assert_accounts_for(input: &str, rewrite: &Rewrite) {
+    let chars: Vec<char> = input.chars().collect();
+    let slice = |start: usize, end: usize| String::from_iter(&chars[start..end]);
+    let (mut text, mut done) = (String::new(), 0);
+    for edit in &rewrite.edits {
+        assert_eq!(slice(edit.start, edit.end), edit.from);
+        text += &(slice(done, edit.start) + &edit.to);
+        done = edit.end;
+    }
+    assert_eq!(text + &slice(done, chars.len()), rewrite.text);
+    for dropped in &rewrite.dropped {
+        assert_eq!(slice(dropped.start, dropped.end), dropped.text);
+    }
+}
+
+/// The words that have a digit. Shares no code with the tokenizer or the guard.
+fn numbers(text: &str) -> Vec<&str> {
+    (text.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| word.contains(char::is_numeric))
+        .collect()
+}
+
+fn digits(text: &str) -> Vec<&str> {
+    text.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).collect()
+}
+
+#[test]
+fn abbreviates_the_longest_match_and_ends_with_a_period() {
+    assert_shortens(&[
+        ("RUNWAY 09 EDGE LIGHTS OUT OF\nSERVICE", "RWY 09 EDGE LGT U/S."),
+        ("RUNWAY EDGE LIGHTS ARE UNAVAILABLE ", "REDL NOT AVBL. "),
+        ("CONTACT AIR TFC CONTROL\nMONDAY-FRIDAY", "CTC ATC\nMON-FRI."),
+        ("AERODROME CONTROL TOWER (TWR) CLOSED", "TWR CLSD."),
+        ("Taxiway K closed", "TWY K CLSD."),
+        ("CRANE AT CAFE\u{301}", "CRANE AT CAFE\u{301}."),
+        ("MAST 2NM NORTH OF NORTH GATE", "MAST 2NM N OF NORTH GATE."),
+    ]);
+    assert_stays(&["", " \n", "AS FLW:", "SEE WWW.EXAMPLE.ORG/AIRPORT"]);
+}
+
+#[test]
+fn context_keeps_words_that_mean_something_else() {
+    assert_stays(&[
+        "LIGHT ACFT ONLY.",
+        "WATER TOWER LGT U/S.",
+        "CTC ALPINE CONTROL OR BLUE SERVICES.",
+        "CREWS HOLDING A PERMIT.",
+        "PRE-FLIGHT BRIEFING AT THE AIRPORT'S DESK.",
+        "READ 'RUNWAY CLOSED' ON THE SIGN.",
+        "TWY U / S CLSD.",
+        "CLOSED CIRCUIT CAMERA U/S.",
+        "PPR OUT OF SERVICE HOURS.",
+        "TWY AND RWY EDGE LGT U/S.",
+    ]);
+}
+
+#[test]
+fn the_runway_moves_before_its_equipment() {
+    assert_shortens(&[
+        ("ILS RWY 28L GP U / S", "RWY 28L ILS GP U/S."),
+        ("AD OPN. PAPI FOR RUNWAY 04/22 NOT AVBL", "AD OPN. RWY 04/22 PAPI NOT AVBL."),
+        ("LOCALIZER/DME RWY05 U/S", "RWY05 LOC/DME U/S."),
+    ]);
+    assert_stays(&["ILS RWY 05 AND 23 U/S.", "ILS OR LOC RWY 05 U/S.", "ILS RWY 05 109.9MHZ U/S."]);
+}
+
+#[test]
+fn drops_the_plain_reason_for_an_outage() {
+    assert_shortens(&[
+        ("AIRPORT CLOSED DUE SNOW CLEARING", "AP CLSD."),
+        ("TWY K CLSD, DUE TO\nROUTINE MAINTENANCE. USE TWY L.", "TWY K CLSD. USE TWY L."),
+        ("RWY 05 CLSD DUE WIP EXC HEL", "RWY 05 CLSD EXC HEL."),
+        ("APN CLSD TO ALL TFC BECAUSE OF REPAIRS", "APN CLSD TO ALL TFC."),
+        ("DUE TO WORK IN PROGRESS, TWY K CLSD", "TWY K CLSD."),
+        ("TWY K NOT AVBL DUE WIP\nTWY L CLSD", "TWY K NOT AVBL\nTWY L CLSD."),
+    ]);
+}
+
+#[test]
+fn keeps_a_reason_that_says_more() {
+    assert_stays(&[
+        "TWY K CLSD DUE WIP 0800-1000.",
+        "TWY K CLSD DUE WIP AT NGT.",
+        "RWY 05 CLSD DUE WIP\nTWY K.",
+        "RWY 05 CLSD DUE MAINT. WORK ON TWY K.",
+        "SID NOT AVBL DUE VOR U/S.",
+        "CTN DUE GRASS CUTTING.",
+        "RWY 05 CLSD, BRAKING POOR DUE SNOW.",
+        "USE TWY L WHEN TWY K CLSD DUE SNOW.",
+        "RWY 05 NOT CLSD DUE WIP.",
+        "DUE TO WIP, EXP DLA.",
+        "RWY 05 CLSD\n\n- DUE WIP.",
+        "MIL ACFT OPR WITH DUE REGARD, DETAILS IN DUE COURSE.",
+    ]);
+}
+
+#[test]
+fn other_languages_are_flagged_and_left_alone() {
+    for text in ["PISTE 05 FERMEE POUR TRAVAUX", "PISTA 05 CERRADA POR OBRAS", "ВПП 05 ЗАКРЫТА"]
+    {
+        for rewrite in [RULES.shorten(text), RULES.expand(text), RULES.choose(text, ["05"])] {
+            assert_eq!((&*rewrite.text, &rewrite.flags[..]), (text, &[Flag::NotEnglish][..]));
+        }
+    }
+    assert_shortens(&[("CRANE AT VILLA DE LA CRUZ", "CRANE AT VILLA DE LA CRUZ.")]);
+}
+
+#[test]
+fn offsets_count_code_points() {
+    let input = "ZÜRI AP CLOSED DUE WIP";
+    let rewrite = RULES.shorten(input);
+    assert_accounts_for(input, &rewrite);
+    let edits: Vec<_> = rewrite.edits.iter().map(|edit| (edit.start, edit.kind)).collect();
+    assert_eq!(
+        edits,
+        [(8, EditKind::Abbreviation), (14, EditKind::Reason), (22, EditKind::Period)]
+    );
+    assert_eq!(
+        rewrite.dropped,
+        [Dropped { start: 15, end: 22, text: "DUE WIP".into(), numbers: vec![] }]
+    );
+}
+
+#[test]
+fn expands_all_but_names() {
+    for (input, expected) in [
+        ("RWY05 CLSD BLW 500FT AGL", "RUNWAY 05 CLOSED BELOW 500 FEET ABOVE GROUND LEVEL"),
+        ("TWY AP, CL U/S", "TAXIWAY AP, CL UNSERVICEABLE"),
+        ("VOR ALT U/S, REF AIP AD 2", "VOR ALT UNSERVICEABLE, REF AIP AD 2"),
+    ] {
+        assert_eq!(RULES.expand(input).text, expected);
+    }
+}
+
+#[test]
+fn the_guard_accepts_other_wordings_of_the_same_facts() {
+    for (input, output) in [
+        ("ILS RUNWAY 28L GLIDE PATH UNSERVICEABLE", "RWY28L ILS GP U/S."),
+        ("CRANE 120 FEET ABOVE GROUND LEVEL", "CRANE 120FT AGL."),
+        ("DELAYS POSSIBLE DUE TO A STRIKE", "EXP DLA DUE A STRIKE."),
+        ("TWY K CLOSED DUE TO LOOSE GRAVEL", "TWY K CLSD."),
+    ] {
+        assert_eq!(RULES.guard(input, output), Ok(()), "{output}");
+    }
+}
+
+#[test]
+fn the_guard_refuses_changed_facts() {
+    for (input, output) in [
+        ("RWY 28L CLSD", "RWY 28R CLSD"),
+        ("PAPI RWY 15/33 U/S", "RWY 15 PAPI/33 U/S"),
+        ("PAPI RWY 15/33 U/S", "RWY 15/PAPI 33 U/S"),
+        ("PAPI 500 FT U/S", "500 PAPI FT U/S"),
+        ("RWY 28 CLSD", "TWY 28 CLSD"),
+        ("TWY B CLSD", "TWY D CLSD"),
+        ("TWY AB, AC CLSD", "TWY AB CLSD"),
+        ("VOR ABC U/S", "VOR ABD U/S"),
+        ("VOR U/S", "DME U/S"),
+        ("CRANE 120FT AGL", "CRANE 120M AGL"),
+        ("CRANE 120FT AGL", "CRANE 120FT AMSL"),
+        ("FREQ 118.5", "FREQ 118.50"),
+        ("RADIUS .5NM", "RADIUS 5NM"),
+        ("ELEV -12FT", "ELEV 12FT"),
+        ("CLSD 0800-1000", "CLSD 1000-0800"),
+        ("CLSD MON 0800-1000", "CLSD TUE 0800-1000"),
+        ("CLSD ABV FL100", "CLSD BLW FL100"),
+        ("TORA: 900 LDA: 800", "LDA: 900 TORA: 800"),
+        ("RWY 09 CLSD RWY 27 AVBL", "RWY 09 AVBL RWY 27 CLSD"),
+        ("VOR U/S DME AVBL", "VOR DME U/S AVBL"),
+        ("FUEL not AVBL", "FUEL AVBL"),
+        ("AD CLSD EXC HEL", "AD CLSD"),
+        ("AD AVBL", "AD AVBL PPR ONLY"),
+        ("AD CLSD DUE WIP 0800-1000", "AD CLSD"),
+        ("AD CLSD. REF AIP ENR 5.1-7", "AD CLSD. REF AIP ENR 5.1"),
+        ("BIRDS", "."),
+    ] {
+        assert!(RULES.guard(input, output).is_err(), "{input} -> {output}");
+    }
+    let violation = RULES.guard("RWY 28L CLSD", "RWY 28R CLSD").unwrap_err();
+    assert_eq!(violation.to_string(), "`28R` stands where the input has `28L`");
+}
+
+#[test]
+fn choosing_falls_back_to_the_next_hypothesis_and_last_to_the_input() {
+    let input = "RUNWAY 09 NOT AVAILABLE";
+    assert_eq!(RULES.choose(input, ["RWY 06 NOT AVBL.", "RWY 09 NOT AVBL."]), RULES.shorten(input));
+    let refused = RULES.choose(input, ["RWY 09 AVBL."]);
+    assert_eq!(refused.text, input);
+    assert_eq!(refused.flags, [Flag::Review { violation: Some(Violation::Lost("NOT".into())) }]);
+    assert_eq!(RULES.choose(input, [""; 0]).flags, [Flag::Review { violation: None }]);
+}
+
+#[test]
+fn a_hypothesis_gets_its_dropped_words_and_numbers_listed() {
+    let input = "TAXIWAY K CLOSED DUE TO LOOSE GRAVEL\nREF AIP AD 2 XXAB 2-5";
+    let rewrite = RULES.choose(input, ["TWY K CLSD."]);
+    assert_accounts_for(input, &rewrite);
+    let dropped: Vec<_> = rewrite.dropped.iter().map(|dropped| &dropped.text).collect();
+    assert_eq!(dropped, ["DUE TO LOOSE GRAVEL", "REF AIP AD 2 XXAB 2-5"]);
+    assert_eq!(rewrite.dropped[1].numbers, ["2", "2", "5"]);
+    assert_eq!(rewrite.flags, [Flag::Reworded]);
+}
+
+#[test]
+fn long_repetitive_texts_are_handled() {
+    for unit in
+        ["ILS\n\n", "CLSD DUE WIP\nTWY ", "'A ", "REF AIP 1 ", "( F) ", "\nA) ", "RUNWAY 1. "]
+    {
+        let text = unit.repeat(5_000);
+        assert_accounts_for(&text, &RULES.shorten(&text));
+        assert_accounts_for(&text, &RULES.choose(&text, [format!("WELL, {text}")]));
+        assert_eq!(parse_briefing(&format!("A1/30 NOTAMN E) {text}")).len(), 1);
+    }
+}
+
+fn rules_with(name: &str, content: &[u8]) -> Result<Rules, Error> {
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join(name), content).unwrap();
+    Rules::from_dir(dir.path())
+}
+
+#[test]
+fn an_operator_replaces_one_table_and_keeps_the_others() {
+    let table = "\u{feff}# ours\r\n\r\n\t\t\r\nAD\tairport\t\r\nCLSD\tCLOSED\r\n";
+    let rules = rules_with("abbreviations.tsv", table.as_bytes()).unwrap();
+    assert_eq!(rules.shorten("AIRPORT RUNWAY CLOSED DUE SNOW").text, "AD RUNWAY CLSD.");
+    let code = "QMRLC".parse().unwrap();
+    assert_eq!(
+        (rules.subject_name(code), rules.condition_name(code)),
+        (Some("runway"), Some("closed"))
+    );
+}
+
+#[test]
+fn errors_in_tables_name_file_and_line() {
+    let cases: [(&str, &[u8], &str); 9] = [
+        ("abbreviations.tsv", b"AP\tAIRPORT\nRWY RUNWAY", "line 2: expected a short form"),
+        ("abbreviations.tsv", b"AP\tAIRPORT\nAD\tAIRPORT", "line 2: `AIRPORT` already has"),
+        ("abbreviations.tsv", b"\n\nAP\tA\xc9ROPORT", "line 3: not UTF-8"),
+        ("phraseology.tsv", b"A\tB\tsoon", "line 1: unknown option `soon`"),
+        ("phraseology.tsv", b"H24\tALL DAY", "line 1: `H24` has a digit"),
+        ("guard.toml", b"status = []\nstatsu = []", "line 2: unknown list `statsu`"),
+        ("guard.toml", b"status = []", "line 1: `qualifiers` is missing"),
+        ("language.toml", b"\nenglish = [1]", "line 2: invalid type"),
+        ("qcodes.tsv", b"subject\tMR", "line 1: expected `subject`"),
+    ];
+    for (name, content, expected) in cases {
+        let message = rules_with(name, content).unwrap_err().to_string();
+        assert!(message.contains(&format!("{name}, {expected}")), "{message}");
+    }
+    assert!(matches!(rules_with("other.txt", b""), Err(Error::Input { .. })));
+    assert!(matches!(Rules::from_dir(Path::new("no/such/dir")), Err(Error::Io { .. })));
+}
+
+/// The words that the rules react to, in any order and with any spacing.
+fn word_soup() -> impl Strategy<Value = String> {
+    const WORDS: &str = "RWY RUNWAY TWY ILS GP FOR 09 28L 500FT FL95 CLSD CLOSED IS NOT AVAILABLE \
+        UNAVAILABLE U / S OUT OF SERVICE DUE DUE TO WIP SNOW EXC REF AIP WITHIN THE AREA BOUNDED \
+        (AVBL) (TWR) CONTROL TOWER . , - ' ( ) é ß";
+    let word = select(WORDS.split(' ').collect::<Vec<_>>());
+    let gap = select(&[" ", " ", " ", " ", "", "\n", "\n\n"][..]);
+    prop::collection::vec((word, gap), 0..12)
+        .prop_map(|words| words.iter().flat_map(|&(word, gap)| [word, gap]).collect())
+}
+
+/// Statements in which every word is a fact.
+fn facts() -> impl Strategy<Value = Vec<String>> {
+    let statement = "(RWY [0-3][0-9][LR]|TWY [A-H][1-9]?|FREQ 1[0-9]{2}\\.[0-9]MHZ) \
+        (CLSD|U/S|NOT AVBL|AVBL)( EXC (MON|TUE) [0-9]{4}-[0-9]{4}| (ABV|BLW) [1-9]00(FT|M) ONLY)?";
+    prop::collection::vec(statement, 1..4)
+        .prop_map(|all| all.join(" ").split(' ').map(String::from).collect())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_rules_keep_numbers_and_are_idempotent(
+        text in prop_oneof![4 => word_soup(), 1 => ".{0,40}"],
+    ) {
+        let (short, long) = (RULES.shorten(&text), RULES.expand(&text));
+        assert_accounts_for(&text, &short);
+        assert_accounts_for(&text, &long);
+        prop_assert_eq!(numbers(&short.text), numbers(&text));
+        prop_assert_eq!(digits(&long.text), digits(&text));
+        prop_assert_eq!(RULES.shorten(&short.text).text, short.text);
+    }
+
+    #[test]
+    fn no_corrupted_hypothesis_passes(
+        words in facts(), other in facts(), a: Index, b: Index, corruption in 0..5,
+    ) {
+        let mut corrupted = words.clone();
+        let at = a.index(words.len());
+        match corruption {
+            0 => drop(corrupted.remove(at)),
+            1 => corrupted.insert(at, b.get(&other).clone()),
+            2 => corrupted[at] = b.get(&other).clone(),
+            3 => corrupted.swap(at, b.index(words.len())),
+            _ => corrupted.truncate(at),
+        }
+        let input = words.join(" ");
+        prop_assert_eq!(RULES.choose(&input, [corrupted.join(" ")]).text, input);
+    }
+
+    #[test]
+    fn whatever_is_chosen_has_the_inputs_digits_or_lists_them(
+        input in word_soup(), noise in word_soup(), cut: Index,
+    ) {
+        let short = RULES.shorten(&input).text;
+        let start = &short[..short.floor_char_boundary(cut.index(short.len() + 1))];
+        for hypothesis in [&noise, start, &format!("{start} {noise}"), &RULES.expand(&input).text] {
+            let rewrite = RULES.choose(&input, [hypothesis]);
+            assert_accounts_for(&input, &rewrite);
+            let listed = |at| rewrite.dropped.iter().any(|d| (d.start..d.end).contains(&at));
+            let kept: String = (input.chars().enumerate())
+                .map(|(at, c)| if listed(at) { ' ' } else { c })
+                .collect();
+            prop_assert_eq!(digits(&rewrite.text), digits(&kept));
+        }
+    }
+}
+
+/// A file of real messages, which are not part of the repository.
+fn real(name: &str) -> String {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/notam").join(name);
+    fs::read_to_string(path).unwrap()
+}
+
+pub fn records(name: &str) -> Vec<Value> {
+    real(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn matches_the_derivable_pairs_of_the_thesis() {
+    for line in real("thesis-pairs.tsv").lines().skip(3).take(4) {
+        assert_shortens(&[line.split_once('\t').unwrap()]);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn neither_rules_nor_hypotheses_lose_the_operational_part_after_due() {
+    for record in records("keep.jsonl") {
+        let text = record["text"].as_str().unwrap();
+        let before_reason = text.split("DUE").next().unwrap();
+        for rewrite in [RULES.shorten(text), RULES.choose(text, [before_reason])] {
+            let output = rewrite.text.replace('\n', " ");
+            for part in record["must_keep"].as_array().unwrap() {
+                assert!(output.contains(part.as_str().unwrap()), "{part} is not in {output}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_messages_keep_their_numbers_and_a_second_pass_changes_nothing() {
+    for record in ["train.jsonl", "test.jsonl", "faa-domestic.jsonl"].into_iter().flat_map(records)
+    {
+        let text = record["text"].as_str().unwrap();
+        let short = RULES.shorten(text).text;
+        assert_eq!(numbers(&short), numbers(text));
+        assert_eq!(RULES.shorten(&short).text, short);
+    }
+}

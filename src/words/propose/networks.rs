@@ -1,0 +1,15 @@
+//! The outputs of the neural ensemble.
+
+use super::word::{Proposer, Word};
+
+pub struct Networks;
+
+impl Proposer for Networks {
+    fn name(&self) -> &'static str {
+        "networks"
+    }
+
+    fn propose(&self, word: &Word) -> Vec<String> {
+        word.guesses.to_vec()
+    }
+}

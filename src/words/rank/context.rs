@@ -1,0 +1,99 @@
+//! Choosing in the sentence.
+
+use super::ranker::Ranker;
+use super::rankers::Rankers;
+use crate::text::Category;
+use crate::words::features::{Choice, FeatureSet, InContext};
+use crate::words::lattice::Lattice;
+use crate::words::propose::{Candidate, Evidence};
+
+/// A form for one or more tokens, scored in its sentence.
+#[derive(Clone, Debug)]
+pub struct Scored {
+    /// Folded.
+    pub form: String,
+    pub tokens: usize,
+    pub probability: f32,
+    /// Its probability without context.
+    pub prior: f32,
+    pub evidence: Evidence,
+}
+
+/// The number of a category's calibration.
+pub fn class(category: Category) -> usize {
+    match category {
+        Category::Unique => 0,
+        Category::Ambiguous => 1,
+        _ => 2,
+    }
+}
+
+/// Fills in the choice among the next token's candidates, its merges, and none of them. Returns
+/// false if there is nothing to choose.
+pub fn describe(
+    features: &FeatureSet,
+    lattice: &Lattice,
+    merges: &[Candidate],
+    choice: &mut Choice,
+) -> bool {
+    let (first, mut fit) = (lattice.own(), Vec::new());
+    if first.candidates.len() + merges.len() == 1 {
+        return false;
+    }
+    features.context.begin(lattice, choice);
+    for candidate in first.candidates.iter().chain(merges) {
+        fit.clear();
+        fit.extend(lattice.fit(candidate));
+        let last = lattice.proposals[lattice.at + candidate.tokens - 1];
+        let option = InContext { candidate, first, last, fit: &fit };
+        features.context.add(candidate.prior, &option, choice);
+    }
+    features.context.add_none(first.none, choice);
+    true
+}
+
+/// The log-probabilities of those options.
+pub fn scores(
+    (features, ranker): (&FeatureSet, &Ranker),
+    lattice: &Lattice,
+    merges: &[Candidate],
+    choice: &mut Choice,
+) -> Vec<f32> {
+    match describe(features, lattice, merges, choice) {
+        true => ranker.rank(choice),
+        false => vec![lattice.own().candidates[0].prior, lattice.own().none],
+    }
+}
+
+/// Up to `count` forms of each unit, the most probable first. The first one's `tokens` says where
+/// the next unit starts. `joins` tells whether a token may be merged with the one before.
+pub fn choose(
+    rankers: &Rankers,
+    mut lattice: Lattice,
+    joins: &dyn Fn(usize) -> bool,
+    count: usize,
+) -> Vec<Vec<Scored>> {
+    let (mut choice, mut units) = (Choice::default(), Vec::with_capacity(lattice.tokens.len()));
+    while lattice.at < lattice.tokens.len() {
+        let (own, merges) = (lattice.own(), lattice.merges(joins));
+        let mut scores =
+            scores((&rankers.features, &rankers.context), &lattice, &merges, &mut choice);
+        rankers.calibration[class(own.category)].apply(&mut scores);
+        let mut options: Vec<_> =
+            own.candidates.iter().chain(&merges).zip(scores).enumerate().collect();
+        options.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));
+        let (pick, (best, _)) = options[0];
+        lattice.advance((pick < own.candidates.len()).then_some(pick), best);
+        let rivals =
+            options.iter().map(|option| option.1).filter(|(other, _)| other.tokens == best.tokens);
+        let scored = |(candidate, score): (&Candidate, f32)| Scored {
+            form: candidate.form.clone(),
+            tokens: candidate.tokens,
+            probability: score.exp(),
+            prior: candidate.prior.exp().min(1.0),
+            evidence: candidate.evidence,
+        };
+        units.push(rivals.take(count).map(scored).collect());
+    }
+    units
+}

@@ -1,0 +1,259 @@
+//! From `[[lm]]` entries and the user's files to language models.
+
+use crate::engine::Corpus;
+use crate::search::kenlm;
+use crate::search::language_model::{LanguageModel, Level, Ngrams, Orthography};
+use crate::text::case::ends_sentence;
+use crate::text::tokenize::{is_protected, tokenize};
+use crate::text::{LONGEST_WORD, Sentence, compose, fold};
+use crate::words::settings::{LmEntry, Role, Settings, Source};
+use crate::{Error, Result};
+use normwerk_formats::{Input, ReadOptions};
+use normwerk_lm::{ArpaError, Estimator, Model};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The files that a training is given beside its corpora.
+#[derive(Clone, Default)]
+pub struct Resources {
+    pub texts: Vec<PathBuf>,
+    pub wordlists: Vec<PathBuf>,
+    pub models: Vec<PathBuf>,
+    pub reading: ReadOptions,
+}
+
+/// Text to count: sentences of folded units with tabs between them.
+type Text = Arc<Vec<String>>;
+
+enum Planned {
+    Ready(Arc<LanguageModel>),
+    /// Counted for each set of training sentences, on top of a text.
+    WithTargets {
+        level: Level,
+        order: usize,
+        text: Text,
+    },
+}
+
+/// All language models of a configuration, with the files read once.
+pub struct Plan {
+    entries: Vec<Planned>,
+    pub roles: Vec<Role>,
+    /// The words of those files that have capitals, where their case is their own.
+    pub written: Vec<String>,
+    damping: f32,
+    orthography: Orthography,
+}
+
+/// Swiss corpora write `ss` where German resources have `ß`.
+fn orthography(sentences: &[&Sentence]) -> Orthography {
+    let count = |letters: &str| {
+        sentences
+            .iter()
+            .flat_map(|sentence| &sentence.pairs)
+            .filter(|pair| pair.form.contains(letters))
+            .count()
+    };
+    Orthography(if 50 * count("ß") < count("ss") { vec![('ß', "ss".into())] } else { Vec::new() })
+}
+
+fn open_model(
+    path: &Path,
+    level: Option<Level>,
+    orthography: &Orthography,
+) -> Result<LanguageModel> {
+    let mut input = Input::open(path)?;
+    if input.bytes.fill_buf().map_err(Error::io(path.display()))?.starts_with(kenlm::MAGIC) {
+        let bytes = std::fs::read(path).map_err(Error::io(path.display()))?;
+        return kenlm::Binary::new(bytes)
+            .map(LanguageModel::Kenlm)
+            .map_err(|problem| Error::input(path.display(), None, problem));
+    }
+    let model = Model::open_arpa(path).map_err(|error| match error {
+        ArpaError::Malformed { line, problem } => Error::input(path.display(), line, problem),
+        other => Error::input(path.display(), None, other),
+    })?;
+    let own = if model.words().all(|(word, _)| word.chars().count() == 1) {
+        Level::Character
+    } else {
+        Level::Word
+    };
+    Ok(LanguageModel::from(Ngrams::new(level.unwrap_or(own), model, orthography.clone())))
+}
+
+impl Plan {
+    pub fn new(config: &Settings, resources: &Resources, sentences: &[&Sentence]) -> Result<Self> {
+        let mut plan = Self {
+            entries: Vec::new(),
+            roles: Vec::new(),
+            written: Vec::new(),
+            damping: config.damping,
+            orthography: orthography(sentences),
+        };
+        let given = [
+            (Source::Text, &resources.texts),
+            (Source::Wordlist, &resources.wordlists),
+            (Source::Arpa, &resources.models),
+        ];
+        for (source, files) in given {
+            if let Some(file) = files.first().filter(|_| {
+                !config.lm.iter().any(|entry| entry.source == source && entry.files.is_empty())
+            }) {
+                let problem = format!(
+                    "no `[[lm]]` entry of the configuration takes it; add one with source = \"{source:?}\" and no `files`"
+                );
+                return Err(Error::input(file.display(), None, problem.to_lowercase()));
+            }
+        }
+        let options = &resources.reading;
+        let mut texts: Vec<((Source, &[PathBuf]), Text)> = Vec::new();
+        let mut counted = Vec::new();
+        for entry @ LmEntry { source, with_targets, .. } in &config.lm {
+            let files = given
+                .iter()
+                .find(|given| given.0 == *source && entry.files.is_empty())
+                .map_or(&entry.files[..], |given| given.1);
+            let role = Role { source: *source, systems: entry.systems.clone() };
+            if *source == Source::Arpa {
+                for file in files {
+                    plan.entries.push(Planned::Ready(Arc::new(open_model(
+                        file,
+                        entry.level,
+                        &plan.orthography,
+                    )?)));
+                    plan.roles.push(role.clone());
+                }
+            } else if let Some((level, order)) = entry
+                .level
+                .zip(entry.order)
+                .filter(|_| *source == Source::Targets || !files.is_empty())
+            {
+                let known =
+                    texts.iter().find(|text| text.0 == (*source, files)).map(|text| text.1.clone());
+                let text = known.map_or_else(|| plan.read(*source, files, options), Ok)?;
+                texts.push(((*source, files), text.clone()));
+                counted.extend(
+                    (*source != Source::Targets && !with_targets).then_some(plan.entries.len()),
+                );
+                plan.entries.push(Planned::WithTargets { level, order, text });
+                plan.roles.push(role);
+            }
+        }
+        let models: Vec<_> =
+            counted.par_iter().map(|&at| plan.make(&plan.entries[at], &[])).collect();
+        counted
+            .into_iter()
+            .zip(models)
+            .for_each(|(at, model)| plan.entries[at] = Planned::Ready(model));
+        Ok(plan)
+    }
+
+    fn read(&mut self, source: Source, files: &[PathBuf], options: &ReadOptions) -> Result<Text> {
+        let mut text = Vec::new();
+        for file in files {
+            let (before, mut written) = (text.len(), Vec::new());
+            let mut add = |units: Vec<&str>| {
+                let inner =
+                    units.windows(2).filter(|pair| !ends_sentence(pair[0])).map(|pair| pair[1]);
+                let own =
+                    inner.chain(units.first().copied().filter(|_| source == Source::Wordlist));
+                written.extend(
+                    own.flat_map(str::split_whitespace)
+                        .map(|word| self.orthography.respell(compose(word))),
+                );
+                let units: Vec<String> = units
+                    .into_iter()
+                    .map(|unit| self.orthography.respell(fold(unit)))
+                    .filter(|unit| !unit.is_empty())
+                    .collect();
+                text.extend((!units.is_empty()).then(|| units.join("\t")));
+            };
+            if source == Source::Corpus {
+                Corpus::read(file, options)?
+                    .segments
+                    .iter()
+                    .for_each(|segment| add(segment.pairs().map(|pair| pair.1).collect()));
+            } else {
+                for line in Input::open(file)?.lines(options) {
+                    let line = line?.text;
+                    // A count or a tag may follow a word list's word.
+                    add(match source {
+                        Source::Wordlist => line
+                            .split([' ', '\t', ',', ';'])
+                            .filter(|word| !word.is_empty())
+                            .take(1)
+                            .collect(),
+                        _ => {
+                            tokenize(&line, |_| false).into_iter().map(|span| &line[span]).collect()
+                        }
+                    });
+                }
+            }
+            if text.len() == before {
+                return Err(Error::input(file.display(), None, "the file holds no words"));
+            }
+            if written.iter().any(|word| word.contains(char::is_uppercase)) {
+                self.written.append(&mut written);
+            }
+        }
+        Ok(Arc::new(text))
+    }
+
+    /// Word models count sentences. Character models count units, as the decoders write them.
+    fn make(&self, planned: &Planned, sentences: &[&Sentence]) -> Arc<LanguageModel> {
+        let (level, order, text) = match planned {
+            Planned::Ready(model) => return model.clone(),
+            Planned::WithTargets { level, order, text } => (*level, *order, text),
+        };
+        let mut estimator = Estimator::default();
+        if level == Level::Word {
+            text.iter().for_each(|line| estimator.add(line.split_whitespace(), 1));
+            // Counts are whole, so of a corpus that counts less, only that share is counted.
+            let mut due = 0.5;
+            for sentence in sentences {
+                due += sentence.weight;
+                estimator.add(
+                    sentence.pairs.iter().flat_map(|pair| pair.form.split_whitespace()),
+                    due as u32,
+                );
+                due = due.fract();
+            }
+        } else {
+            let targets = sentences.iter().flat_map(|sentence| {
+                sentence.pairs.iter().map(|pair| (pair.form.as_str(), sentence.weight))
+            });
+            let mut counts = FxHashMap::<&str, f32>::default();
+            text.iter()
+                .flat_map(|line| line.split('\t'))
+                .map(|unit| (unit, 1.0))
+                .chain(targets)
+                .for_each(|(unit, weight)| *counts.entry(unit).or_default() += weight);
+            let fits = |unit: &str| {
+                !unit.is_empty()
+                    && unit.chars().nth(LONGEST_WORD).is_none()
+                    && (unit.len() < 8 || !is_protected(unit))
+            };
+            let mut counts: Vec<_> = counts.into_iter().filter(|entry| fits(entry.0)).collect();
+            counts.sort_unstable_by_key(|entry| entry.0);
+            counts.into_iter().for_each(|(unit, count)| {
+                estimator.add(
+                    unit.split_inclusive(|_| true),
+                    count.powf(self.damping).round().max(1.0) as u32,
+                )
+            });
+        }
+        Arc::new(LanguageModel::from(Ngrams::new(
+            level,
+            estimator.estimate(order),
+            Orthography::default(),
+        )))
+    }
+
+    /// The models for these training sentences, in the order of `roles`.
+    pub fn models(&self, sentences: &[&Sentence]) -> Vec<Arc<LanguageModel>> {
+        self.entries.par_iter().map(|planned| self.make(planned, sentences)).collect()
+    }
+}

@@ -1,0 +1,158 @@
+//! The training pipeline: count, tune CSMT, train and tune the networks, and train the rankers.
+//!
+//! A ranker must learn from candidates that were made without the words that it ranks, or it would
+//! learn that the lexicon is always right. So the counts are made again for each fold.
+
+mod data;
+mod fold;
+mod language_models;
+mod rankers;
+mod tuning;
+
+pub use language_models::Resources;
+
+use super::csmt;
+use super::knowledge::Knowledge;
+use super::letters::Letters;
+use super::lexicon::Lexicon;
+use super::model::{Origin, WordModel};
+use super::neural::{self, Ensemble, Tuned};
+use super::propose::Drafter;
+use super::settings::Settings;
+use crate::Result;
+use crate::engine::{Corpus, Progress, System, TrainingRun};
+use crate::search::Limits;
+use crate::text::{Sentence, squeeze};
+use data::{Data, units};
+use language_models::Plan;
+use normwerk_nets::Schedule;
+use normwerk_phrase_tables::Table;
+use rankers::Jackknife;
+use tuning::DevWords;
+
+/// The most dev words that a network decodes after each epoch.
+const WATCHED: usize = 2000;
+
+fn count(config: &Settings, plan: &Plan, sentences: &[&Sentence]) -> Knowledge {
+    let counted = || {
+        let lexicon = Lexicon::train(sentences, &plan.written);
+        let mut settings = normwerk_phrase_tables::Settings::default();
+        (settings.length, settings.options) = (config.csmt.length, config.csmt.options);
+        settings.damping = config.damping;
+        (Table::train(&lexicon.spellings(1.0, config.protect), settings), lexicon)
+    };
+    let ((table, lexicon), models) = rayon::join(counted, || plan.models(sentences));
+    Knowledge { letters: Letters::train(&lexicon), lexicon, table, models, protect: config.protect }
+}
+
+pub fn train(
+    config: &Settings,
+    corpora: &[Corpus],
+    given_dev: Option<&Corpus>,
+    resources: &Resources,
+    run: &TrainingRun,
+) -> Result<WordModel> {
+    let step = |name| (run.report)(Progress::Step(name));
+    step("counting");
+    let mut data = Data::new(corpora, given_dev, run.seed);
+    data.weigh();
+    let weights = data
+        .corpora
+        .iter()
+        .map(|corpus| (units(corpus), corpus.first().map_or(1.0, |sentence| sentence.weight)));
+    let origin = Origin { seed: run.seed, corpora: weights.collect(), dev_units: units(&data.dev) };
+    for (corpus, (_, weight)) in
+        corpora.iter().zip(&origin.corpora).filter(|(_, (_, weight))| *weight < 1.0)
+    {
+        (run.report)(Progress::Note(format!(
+            "{} disagrees with the dev set, and gets the weight {weight}",
+            corpus.name
+        )));
+    }
+    let (train, dev): (_, Vec<&Sentence>) = (data.train(), data.dev.iter().collect());
+    let plan = Plan::new(config, resources, &train)?;
+    let mut words = WordModel {
+        origin,
+        ..WordModel::untuned(config.clone(), count(config, &plan, &train), plan.roles.clone())
+    };
+
+    step("tuning CSMT");
+    let dev_lexicon = Lexicon::train(&dev, &[]);
+    let all = DevWords::new(&dev_lexicon, &words.knowledge, config.tuning.words, |_| true);
+    let new = DevWords::new(&dev_lexicon, &words.knowledge, config.tuning.words, |key| {
+        words.knowledge.lexicon.forms(key).is_empty()
+    });
+    let proposing = words.tune_csmt(System::Full, &new, Drafter::limits(&config.full), run.seed);
+    words.csmt_weights =
+        words.tune_csmt(System::Csmt, &all, words.csmt_limits(config.csmt.beam), run.seed);
+
+    let spellings = words.knowledge.lexicon.spellings(config.damping, config.protect);
+    if config.neural.size > 0 && !spellings.is_empty() {
+        step("training the networks");
+        let watched = DevWords::new(&dev_lexicon, &words.knowledge, WATCHED, |_| true).0;
+        let watched = watched.iter().flat_map(|(key, forms)| {
+            forms.iter().map(|form| (*key, form.text.as_str(), form.count.powf(config.damping)))
+        });
+        let mut schedule: Schedule = config.neural.schedule.clone();
+        if config.neural.budget > 0 {
+            let epoch: f32 = spellings.iter().map(|pair| pair.2).sum();
+            schedule.epochs =
+                schedule.epochs.min((config.neural.budget as f32 / epoch).ceil() as usize);
+        }
+        let ensemble = Ensemble::train(
+            [&spellings, &watched.collect::<Vec<_>>()],
+            config.neural.size,
+            config.neural.shape,
+            &schedule,
+            run,
+        )?;
+        step("tuning the networks");
+        words.nets = Some(Tuned { ensemble, weights: Vec::new() });
+        let models = words.models(System::Nmt);
+        let nets = words.neural(&models, run.device).expect("just trained");
+        let weights =
+            all.tune(&neural::first_weights(&models), &config.tuning, run.seed, |weights, keys| {
+                neural::Decoder { weights, ..nets }.decode(keys)
+            });
+        words.nets = words.nets.map(|nets| Tuned { weights, ..nets });
+    }
+
+    step("learning to choose in context");
+    let models = words.models(System::Nmt);
+    let jackknife = Jackknife {
+        train: &train,
+        dev: &dev,
+        learn_dev: given_dev.is_none(),
+        knowledge: &words.knowledge,
+        count: &|sentences| count(config, &plan, sentences),
+        nets: words.neural(&models, run.device),
+        used: &words.used(System::Full),
+        weights: &proposing,
+        settings: &config.full,
+        seed: run.seed,
+    };
+    words.rankers = jackknife.run();
+    if given_dev.is_none() {
+        words.knowledge = count(config, &plan, &[train, dev].concat());
+    }
+    Ok(words)
+}
+
+impl WordModel {
+    /// As a proposer, CSMT gets words whose lengthened letters are cut.
+    fn tune_csmt(&self, system: System, dev: &DevWords, limits: Limits, seed: u64) -> Vec<f32> {
+        let models = self.models(system);
+        dev.tune(&csmt::first_weights(&models), &self.settings.tuning, seed, |weights, keys| {
+            let mut decoder = csmt::Decoder::new(&self.knowledge.table, &models, weights, limits);
+            keys.iter()
+                .map(|key| {
+                    if system == System::Full {
+                        decoder.decode(&squeeze(key, 2))
+                    } else {
+                        decoder.decode(key)
+                    }
+                })
+                .collect()
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! Training the rankers by jack-knifing: each fold's words are ranked with what the other folds know.
+
+use super::fold::Fold;
+use crate::text::Sentence;
+use crate::words::features::{self, Choice, FeatureSet};
+use crate::words::knowledge::{Knowledge, Sources, Token};
+use crate::words::neural;
+use crate::words::propose::{PROPOSERS, Proposals};
+use crate::words::rank::prior::{self, Ranked};
+use crate::words::rank::{Calibration, Example, Hyperparameters, Ranker, Rankers, context};
+use crate::words::settings::{Full, Part};
+use rayon::prelude::*;
+
+/// A smaller corpus knows too few words to tell another language from its own.
+const UNITS_FOR_FOREIGN: usize = 5_000;
+
+/// What the rankers are trained from.
+pub struct Jackknife<'a> {
+    pub train: &'a [&'a Sentence],
+    pub dev: &'a [&'a Sentence],
+    /// Whether the dev set is the user's training data too, and so is learned from in the end.
+    pub learn_dev: bool,
+    /// Counted from `train`.
+    pub knowledge: &'a Knowledge,
+    /// Counts the same from a part of `train`.
+    pub count: &'a (dyn Fn(&[&Sentence]) -> Knowledge + Sync),
+    pub nets: Option<neural::Decoder<'a>>,
+    /// The numbers of the language models to use, and CSMT's weights for them.
+    pub used: &'a [usize],
+    pub weights: &'a [f32],
+    pub settings: &'a Full,
+    pub seed: u64,
+}
+
+/// The highest limit at which passing messages through loses at most one change in 2,000.
+fn foreign_limit(mut sentences: Vec<(f32, usize)>) -> f32 {
+    sentences.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut allowed = sentences.iter().map(|sentence| sentence.1).sum::<usize>() / 2_000;
+    let first_kept = sentences
+        .iter()
+        .find(|sentence| allowed.checked_sub(sentence.1).map(|left| allowed = left).is_none());
+    first_kept.map_or(f32::MAX, |sentence| sentence.0).min(-3.0)
+}
+
+impl Jackknife<'_> {
+    /// What the rankers' training starts from.
+    fn linear(&self) -> Hyperparameters {
+        let weights = 1 << (self.settings.bits - 2);
+        Hyperparameters {
+            weights,
+            hidden: 0,
+            epochs: 4,
+            rates: [0.0; 2],
+            dropout: 0.0,
+            seed: self.seed,
+        }
+    }
+
+    pub fn run(&self) -> Rankers {
+        let count = self.settings.folds.min(self.train.len());
+        let part = |fold: usize, inside: bool| {
+            let sentences =
+                self.train.iter().enumerate().filter(|(at, _)| (at % count == fold) == inside);
+            sentences.map(|(_, &sentence)| sentence).collect::<Vec<_>>()
+        };
+        let others: Vec<Knowledge> =
+            (0..count).into_par_iter().map(|fold| (self.count)(&part(fold, false))).collect();
+        let sources = |knowledge| Sources::new(knowledge, self.used, self.weights, self.settings);
+        let mut folds: Vec<Fold> = others
+            .par_iter()
+            .enumerate()
+            .map(|(fold, known)| Fold::new(sources(known), &part(fold, true)))
+            .collect();
+        folds.push(Fold::new(sources(self.knowledge), self.dev));
+        let learned = count + usize::from(self.learn_dev);
+        let mut rankers = Rankers {
+            proposers: PROPOSERS.to_vec(),
+            features: features::all(&folds[count].sources),
+            csmt_weights: self.weights.to_vec(),
+            ..Rankers::default()
+        };
+        rankers.merges_units = self.train.iter().any(|sentence| sentence.merged_units);
+
+        // The context ranker must see priors that are no surer than they will be of unseen text, so
+        // each half of the folds gets them from a ranker that learned from the other half.
+        let drafts: Vec<_> =
+            folds[..learned].par_iter().map(|fold| fold.drafts(&rankers)).collect();
+        let for_prior =
+            Hyperparameters { hidden: 24, epochs: 6, rates: [0.05, 0.03], ..self.linear() };
+        let prior_from = |chosen: &(dyn Fn(usize) -> bool + Sync)| {
+            let examples = drafts
+                .iter()
+                .enumerate()
+                .filter(|(fold, _)| chosen(*fold))
+                .flat_map(|(_, drafts)| drafts.iter().flatten());
+            Ranker::train(&examples.map(|draft| &draft.1).collect::<Vec<_>>(), for_prior)
+        };
+        let halves = || [0, 1].map(|half| prior_from(&|fold| fold % 2 != half && fold < count));
+        let (prior, halves) = rayon::join(|| prior_from(&|_| true), halves);
+        let mut tables: Vec<Vec<Proposals>> = (folds[..count].par_iter().zip(drafts).enumerate())
+            .map(|(number, (fold, drafts))| {
+                let ranked = fold.words.values().zip(drafts).map(|(word, draft)| {
+                    let ranked = draft.map(|(forms, example)| Ranked {
+                        forms,
+                        scores: halves[number % 2].rank(&example.choice),
+                    });
+                    ranked
+                        .unwrap_or_else(|| Ranked::copy(&word.token.key))
+                        .prune(&word.token, &fold.sources)
+                });
+                ranked.collect()
+            })
+            .collect();
+        let (dev, unseen_prior) =
+            (&folds[count], if self.learn_dev { &halves[count % 2] } else { &prior });
+        let (fusion, dev_table) = self.fuse(dev, &rankers, unseen_prior);
+        rankers.fusion = fusion;
+        tables.push(dev_table);
+        rankers.prior = prior;
+        let words = || tables.iter().flatten();
+        rankers.from_list = 10 * words().filter(|word| word.seen > 0.0).count() < words().count();
+
+        let examples: Vec<_> = folds[..learned]
+            .par_iter()
+            .zip(&tables)
+            .map(|(fold, table)| fold.context_examples(&rankers.features, table))
+            .collect();
+        let weights = 1 << self.settings.bits;
+        let parameters = Hyperparameters {
+            weights,
+            hidden: 12,
+            rates: [0.03, 0.03],
+            dropout: 0.3,
+            ..self.linear()
+        };
+        let context_from = |folds: usize| {
+            Ranker::train(&examples[..folds].iter().flatten().collect::<Vec<_>>(), parameters)
+        };
+        let with_dev = || {
+            (
+                self.learn_dev.then(|| context_from(learned)),
+                self.casing(&rankers.features, &folds[..learned]),
+            )
+        };
+        let (context, (with_dev, casing)) = rayon::join(|| context_from(count), with_dev);
+        let (mut cases, mut choice) = ([const { Vec::new() }; 3], Choice::default());
+        dev.walk(&tables[count], |lattice, own, merges, right, _| {
+            let scores =
+                context::scores((&rankers.features, &context), lattice, merges, &mut choice);
+            cases[context::class(own.category)].push((scores, right));
+        });
+        rankers.calibration = cases.each_ref().map(|cases| Calibration::fit(cases));
+        (rankers.context, rankers.casing) = (with_dev.unwrap_or(context), casing);
+
+        let units: usize = self.train.iter().map(|sentence| sentence.pairs.len()).sum();
+        if self.settings.uses(Part::Foreign) && units >= UNITS_FOR_FOREIGN {
+            rankers.foreign_below = Some(foreign_limit(
+                folds
+                    .iter()
+                    .zip(&tables)
+                    .flat_map(|(fold, table)| fold.familiarities(table))
+                    .collect(),
+            ));
+        }
+        rankers
+    }
+
+    /// The networks have seen every fold, so only the dev set can say how much they count.
+    fn fuse(
+        &self,
+        dev: &Fold,
+        rankers: &Rankers,
+        prior: &Ranker,
+    ) -> (Option<Ranker>, Vec<Proposals>) {
+        let nets = self.nets.filter(|_| self.settings.uses(Part::Neural));
+        let tokens: Vec<&Token> = dev.words.values().map(|word| &word.token).collect();
+        let ranked = tokens
+            .par_chunks(neural::Decoder::BATCH)
+            .flat_map_iter(|tokens| prior::rank(&dev.sources, (rankers, prior), nets, tokens));
+        let mut ranked: Vec<Ranked> = ranked.collect();
+        let examples = dev.words.values().zip(&ranked).filter_map(|(word, ranked)| {
+            Some(word.example(&ranked.forms, ranked.fusion(&rankers.features)?))
+        });
+        let examples: Vec<Example> = examples.collect();
+        let parameters = Hyperparameters { epochs: 20, rates: [0.1, 0.0], ..self.linear() };
+        let fusion = (examples.len() >= 30)
+            .then(|| Ranker::train(&examples.iter().collect::<Vec<_>>(), parameters));
+        ranked.iter_mut().for_each(|ranked| ranked.fuse(&rankers.features, fusion.as_ref()));
+        (
+            fusion,
+            ranked
+                .into_iter()
+                .zip(tokens)
+                .map(|(ranked, token)| ranked.prune(token, &dev.sources))
+                .collect(),
+        )
+    }
+
+    fn casing(&self, features: &FeatureSet, folds: &[Fold]) -> Option<Ranker> {
+        let pairs = || self.train.iter().flat_map(|sentence| &sentence.pairs);
+        pairs().any(|pair| pair.source != pair.key || pair.target != pair.form).then(|| {
+            let examples: Vec<Example> =
+                folds.iter().flat_map(|fold| fold.casing_examples(features)).collect();
+            Ranker::train(
+                &examples.iter().collect::<Vec<_>>(),
+                Hyperparameters { rates: [0.0, 0.1], dropout: 0.2, ..self.linear() },
+            )
+        })
+    }
+}
