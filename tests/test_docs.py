@@ -137,6 +137,9 @@ def test_the_readme(shell: Shell, tmp_path: Path) -> None:
     assert "luus" in read(tmp_path / "report.html")
     assert "Paste text" in shell.output("serve")
     assert shell.output("briefing.txt") == BRIEFING.format(short)
+    # As the first release's README had it.
+    explicit = shell.run("normwerk normalize briefing.txt --from notam -m notam")
+    assert explicit == BRIEFING.format(short)
 
     [examples] = stated(r"`(normwerk help) COMMAND` has examples", page)
     assert "Examples:" in shell.run(f"{examples} normalize")
@@ -181,6 +184,10 @@ def test_the_tutorial(shell: Shell, tmp_path: Path) -> None:
 
     assert shell.output("--overrides") == CHAT.format(today, "kommst du morgen?")
 
+    # The first release's tutorial named the formats. Other bytes would be refused.
+    shell.run("normwerk normalize chat.txt --from whatsapp -o chat.normalized.txt")
+    shell.run("normwerk normalize chat.txt --from whatsapp --to xlsx -o chat.xlsx")
+
     parts = [read(tmp_path / "split" / f"{name}.tsv") for name in ("train", "dev", "test")]
     assert all(parts)
     assert sorted("".join(parts).split()) == sorted(files["chat.train.tsv"].split())
@@ -190,6 +197,13 @@ def test_the_tutorial(shell: Shell, tmp_path: Path) -> None:
     assert shell.run("echo schlüssu | normwerk normalize -m my.model") == "Schlüssel\n"
     assert "Hütte" in shell.output("audit")
     assert parts[2].split()[0] in read(tmp_path / "report.html")
+
+
+def test_the_architectures_examples_are_real_code() -> None:
+    for example in blocks(read(ROOT / "docs/architecture.md"), "rust"):
+        name, *lines = example.splitlines()
+        source = read(ROOT / name.removeprefix("// ")).splitlines()
+        assert [line for line in lines if line not in source] == [], name
 
 
 def test_the_python_examples(shell: Shell, tmp_path: Path) -> None:
