@@ -1,11 +1,12 @@
 //! The user's own forms, which always win.
 
-use crate::Result;
 use crate::text::case::{Shape, raise};
+use crate::text::spelling::plain;
 use crate::text::{LONGEST_MERGE, Pair, compose, edit_distance, fold};
+use crate::{Error, Result};
 use normwerk_formats::{Purpose, ReadOptions, read_segments};
-use rustc_hash::FxHashMap;
-use std::ops::Range;
+use std::collections::BTreeMap;
+use std::ops::{Bound, Range};
 use std::path::Path;
 
 /// Sources with the forms that they must get. A source is recognized in any letter case, and may
@@ -13,9 +14,12 @@ use std::path::Path;
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     /// For each folded source, the spellings that were given, the latest last.
-    forms: FxHashMap<String, Vec<Pair>>,
-    /// The bytes of the longest source.
-    longest: usize,
+    forms: BTreeMap<String, Vec<Pair>>,
+}
+
+/// A source is recognized whatever apostrophes and invisible characters it was typed with.
+fn key(source: &str) -> String {
+    fold(&plain(source))
 }
 
 /// The lines of the next entry, at least one. Lines without a target belong to the one before only
@@ -35,7 +39,13 @@ fn lines_of_entry(lines: &[(&str, &str)]) -> usize {
 impl Overrides {
     /// Reads a `pairs` file. Of two lines for one source, the later counts.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(path.as_ref(), &ReadOptions::default())
+        Self::read(path.as_ref(), &ReadOptions::default()).map_err(|error| match error {
+            // The options of reading are those of the texts, and would not mend it.
+            Error::Input { file, line, problem, remedies } if !remedies.is_empty() => {
+                Error::input(file, line, format!("{problem}; save the overrides as pairs in UTF-8"))
+            }
+            other => other,
+        })
     }
 
     /// The same, with the options to read it by.
@@ -56,8 +66,7 @@ impl Overrides {
     /// Sets the form of a source. An empty one drops it.
     pub fn insert(&mut self, source: &str, target: &str) {
         let pair = Pair::new(source, target);
-        self.longest = self.longest.max(pair.key.len());
-        let spellings = self.forms.entry(pair.key.clone()).or_default();
+        let spellings = self.forms.entry(key(source)).or_default();
         spellings.retain(|other| other.source != pair.source);
         spellings.push(pair);
     }
@@ -68,7 +77,7 @@ impl Overrides {
 
     /// The form for this very spelling, or else another's with the capitals of this one.
     pub(crate) fn get(&self, source: &str) -> Option<String> {
-        let (spellings, source) = (self.forms.get(&fold(source))?, compose(source));
+        let (spellings, source) = (self.forms.get(&key(source))?, compose(source));
         if let Some(same) = spellings.iter().find(|pair| pair.source == source) {
             return Some(same.target.clone());
         }
@@ -80,11 +89,18 @@ impl Overrides {
 
     /// The longest run at the start of `spans` that has a form: its length, and the form.
     pub(crate) fn longest(&self, text: &str, spans: &[Range<usize>]) -> Option<(usize, String)> {
-        let start = spans.first()?.start;
-        // Decomposed characters and wide spacing make a text longer than its key.
-        let reach = spans.iter().take_while(|span| span.end - start <= 4 * self.longest).count();
-        (1..=reach)
-            .rev()
-            .find_map(|count| Some((count, self.get(&text[start..spans[count - 1].end])?)))
+        let start = spans.first().filter(|_| !self.forms.is_empty())?.start;
+        let (mut run, mut done, mut found) = (String::new(), start, None);
+        for (span, count) in spans.iter().zip(1..) {
+            run.extend([if done < span.start { " " } else { "" }, &key(&text[span.clone()])]);
+            done = span.end;
+            // The run ends where no source starts as it does.
+            match self.forms.range::<str, _>((Bound::Included(&*run), Bound::Unbounded)).next() {
+                Some((known, _)) if *known == run => found = Some(count),
+                Some((known, _)) if known.starts_with(&run) => {}
+                _ => break,
+            }
+        }
+        found.and_then(|count| Some((count, self.get(&text[start..spans[count - 1].end])?)))
     }
 }

@@ -79,8 +79,13 @@ impl Spellings {
     }
 }
 
+/// Whether a character model's symbol is what toolkits write for the space between words.
+pub fn is_space_mark(symbol: &str) -> bool {
+    [" ", "<space>", "<spc>", "<w>", "<sp>"].iter().any(|mark| mark.eq_ignore_ascii_case(symbol))
+}
+
 fn spelling(word: &str, orthography: &Orthography) -> String {
-    if word == " " { word.into() } else { orthography.respell(fold(word)) }
+    if is_space_mark(word) { " ".into() } else { orthography.respell(fold(word)) }
 }
 
 /// An n-gram model over the folded words or characters of targets.

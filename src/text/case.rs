@@ -53,6 +53,7 @@ pub fn raise(form: &str, shape: Shape) -> String {
 
 /// Whether a sentence starts after this unit.
 pub fn ends_sentence(unit: &str) -> bool {
-    unit.ends_with(['.', '!', '?', ':', '…', '"', '«', '„'])
+    let is_abbreviation = unit.ends_with('.') && unit.starts_with(char::is_alphabetic);
+    !is_abbreviation && unit.ends_with(['.', '!', '?', ':', '…', '"', '«', '„'])
         || !unit.contains(|c: char| c < '\u{2000}')
 }

@@ -9,7 +9,8 @@ pub mod case;
 mod distance;
 pub mod grid;
 mod sentence;
-mod spelling;
+mod shapes;
+pub mod spelling;
 pub mod tokenize;
 
 pub use distance::edit_distance;

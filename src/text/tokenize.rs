@@ -1,30 +1,11 @@
 //! A tokenizer for chat, and the spans that are copied.
 
+use super::shapes::special;
+use super::spelling::{APOSTROPHES, is_invisible};
 use super::{Segment, Unit};
-use regex::Regex;
 use std::ops::Range;
-use std::sync::LazyLock;
+use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
-
-/// Tokens that hold letters or punctuation and still are no words. Each matches from the start.
-static SPECIAL: LazyLock<Regex> = LazyLock::new(|| {
-    // Any character that is not ASCII punctuation, a space or in the blocks of symbols and emoji.
-    let letter = r"[0-9A-Za-z_\u{c0}-\u{1fff}]";
-    let path = r#"[^\s<>"\u{2000}-\u{2bff}\u{1f000}-\u{1faff}]*[^\s<>".,;:!?)\]'»\u{2000}-\u{2bff}\u{1f000}-\u{1faff}]"#;
-    let label = r"[0-9A-Za-z\u{c0}-\u{17f}-][\u{300}-\u{36f}]?[0-9A-Za-z\u{c0}-\u{17f}-][0-9A-Za-z\u{c0}-\u{36f}-]{0,61}";
-    let domains = "com|org|net|edu|gov|info|io|ch|de|at|li|fr|it|si|uk|eu|ly|be|tv|me|co";
-    let patterns = [
-        format!(r"(?i-u:[a-z]{{2,8}}://|www\.){path}"),
-        format!(r"(?:{letter}|[.+-]){{1,64}}@(?:(?:{letter}|-)+\.)+[A-Za-z]{{2,}}\b"),
-        format!(r"(?:{label}\.){{1,4}}(?:{domains})(?:/{path}|\b)"),
-        format!(r"@{letter}+(?:[.-]{letter}+)*|#{letter}+"),
-        // Emoji by name, and the marks that anonymize corpora.
-        r"(?:emojiQ[0-9A-Za-z]+|\[[A-Z][A-Za-z_0-9]{1,30}\]|</?[A-Za-z][A-Za-z_0-9]{0,30}>|&#?[a-z0-9]{2,8};|%[A-Z][A-Za-z]+\b)".into(),
-        r"(?:[:;=]['\-^]?(?:[()\[\]/\\|*]+|[DPpOoSsdxX3]+\b)|[xX]D+\b|</?3+|[oO][._][oO]\b)".into(),
-        r"[0-9]+(?:[.,:'’/-][0-9]+)+".into(),
-    ];
-    Regex::new(&format!("^(?:{})", patterns.join("|"))).expect("a valid pattern")
-});
 
 /// Whether a grapheme can be part of a word. Keycaps and emoji made of letters can't.
 fn is_word_grapheme(grapheme: &str) -> bool {
@@ -33,9 +14,9 @@ fn is_word_grapheme(grapheme: &str) -> bool {
 }
 
 /// The length of the first token of a text that holds no space.
-fn first_token(text: &str) -> usize {
-    if let Some(special) = SPECIAL.find(text) {
-        return special.end();
+fn first_token(text: &str, inside: bool) -> usize {
+    if let Some(length) = special(text, inside) {
+        return length;
     }
     let mut graphemes = text.grapheme_indices(true).peekable();
     let (_, first) = graphemes.next().expect("the text is not empty");
@@ -46,7 +27,8 @@ fn first_token(text: &str) -> usize {
             .map_or(text.len(), |(at, _)| at);
     }
     while let Some((at, grapheme)) = graphemes.next() {
-        let joins = ["'", "’", "`", "´", "-", "_", "\u{ad}"].contains(&grapheme)
+        let joins = grapheme
+            .starts_with(|c| APOSTROPHES.contains(&c) || is_invisible(c) || "-_‐‑".contains(c))
             && graphemes.peek().is_some_and(|(_, next)| is_word_grapheme(next));
         if !(joins || is_word_grapheme(grapheme)) || text[at..].starts_with("emojiQ") {
             return at;
@@ -64,7 +46,14 @@ pub fn tokenize(text: &str, known: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
         let end = start + chunk.len();
         let whole = is_plain(chunk) || known(chunk);
         while start < end {
-            let length = if whole { chunk.len() } else { first_token(&text[start..end]) };
+            let length = if whole {
+                chunk.len()
+            } else {
+                first_token(
+                    &text[start..end],
+                    text[..start].ends_with(|c: char| c.is_alphanumeric() || is_combining_mark(c)),
+                )
+            };
             tokens.push(start..start + length);
             start += length;
         }
@@ -95,14 +84,15 @@ fn is_plain(token: &str) -> bool {
         && characters.all(|c| c < '\u{2000}' && c.is_lowercase())
 }
 
-/// Whether a unit is a link, an address, a mention, an emoji, a mark, a number or punctuation.
+/// Whether a unit is a link, an address, a mention, an emoji, a mark, a file, a dotted abbreviation, a
+/// gender form, a number or punctuation.
 pub fn is_protected(unit: &str) -> bool {
     if is_plain(unit) {
         return false;
     }
     let has_letter =
         unit.graphemes(true).any(|g| is_word_grapheme(g) && !g.starts_with(char::is_numeric));
-    !has_letter || SPECIAL.find(unit).is_some_and(|special| special.end() == unit.len())
+    !has_letter || special(unit, false) == Some(unit.len())
 }
 
 #[cfg(test)]
@@ -126,6 +116,19 @@ mod tests {
                 "so:das hu\u{308}temojiQredHeart",
                 vec!["so", ":", "das", "hu\u{308}t", "emojiQredHeart"],
             ),
+            (
+                "(z.B. i.d.R, u.a.) Dr.med. ja.ok.",
+                vec!["(", "z.B.", "i.d.R", ",", "u.a.", ")", "Dr.med.", "ja", ".", "ok", "."],
+            ),
+            (
+                r"C:\a\b.txt, x/y.PDF. ~/a a/b/c",
+                vec![r"C:\a\b.txt", ",", "x/y.PDF", ".", "~/a", "a", "/", "b", "/", "c"],
+            ),
+            (
+                "Pilot*in, Gäst:inne jede/r Koch(in)",
+                vec!["Pilot*in", ",", "Gäst:inne", "jede/r", "Koch(in)"],
+            ),
+            ("gaht’s zä\u{200b}me", vec!["gaht’s", "zä\u{200b}me"]),
             ("frog:dänksch gsi.chönd", vec!["frog", ":", "dänksch", "gsi", ".", "chönd"]),
             ("\u{200e}E-Mail a.b@c.ch", vec!["\u{200e}", "E-Mail", "a.b@c.ch"]),
         ] {

@@ -1,7 +1,6 @@
 //! Why the system `full` chose as it did.
 
 use super::features::ToRecase;
-use super::knowledge::Token;
 use super::model::WordModel;
 use super::propose::Evidence;
 use super::rank::context::Scored;
@@ -64,9 +63,10 @@ impl WordModel {
         let explain = |forms: Vec<Scored>| {
             let at = end;
             end += forms[0].tokens;
-            let unit = Token {
-                copied: all.tokens[at].copied,
-                ..self.knowledge.token(all.source(at..end))
+            let unit = if end - at == 1 {
+                all.tokens[at].clone()
+            } else {
+                self.knowledge.token(all.source(at..end))
             };
             let form = |scored: Scored| {
                 let (tokens, form) = (&all.tokens[..], scored.form.as_str());
@@ -79,7 +79,7 @@ impl WordModel {
                 }
             };
             ExplainedUnit {
-                source: unit.source.into(),
+                source: all.source(at..end).into(),
                 category: self.knowledge.lexicon.category(&unit.key),
                 protected: unit.copied,
                 candidates: forms.into_iter().filter(|_| !unit.copied).map(form).collect(),

@@ -59,8 +59,8 @@ impl WordModel {
             return None;
         }
         let joins = |at: usize| match all.given {
-            true => self.rankers.merges_units,
-            false => &all.text[all.spans[at - 1].end..all.spans[at].start] == " ",
+            true => self.rankers.merges_units && all.follows_space(at),
+            false => all.follows_space(at),
         };
         let lattice = Lattice::new(sources, &all.tokens, &proposals);
         Some(context::choose(&self.rankers, lattice, &joins, count))
@@ -79,7 +79,7 @@ impl WordModel {
             let copy = |at: usize| {
                 let own = proposals[at].candidates.iter().find(|candidate| candidate.copies);
                 vec![Alternative::new(
-                    all.tokens[at].source,
+                    all.source(at..at + 1),
                     own.map_or(0.0, |copy| copy.prior.exp()).max(0.5),
                 )]
             };
@@ -131,6 +131,6 @@ impl WordModel {
             }
             at = end;
         }
-        Normalized::assemble(all.text, outcomes, Vec::new())
+        all.assemble(outcomes, options)
     }
 }

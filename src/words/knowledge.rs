@@ -2,11 +2,13 @@
 
 use super::letters::Letters;
 use super::lexicon::Lexicon;
+use super::protection::Exceptions;
 use super::settings::{Full, Part};
 use crate::search::language_model::{LanguageModel, Level, Ngrams};
 use crate::text::tokenize::is_protected;
 use crate::text::{LONGEST_WORD, fold};
 use normwerk_phrase_tables::Table as PhraseTable;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// All that is quick to count, and so is counted again for each fold.
@@ -19,12 +21,14 @@ pub struct Knowledge {
     pub letters: Letters,
     /// Whether links, numbers and the like are copied.
     pub protect: bool,
+    pub exceptions: Exceptions,
 }
 
 /// A token, or a unit whose boundaries were given.
 #[derive(Clone, Debug)]
 pub struct Token<'a> {
-    pub source: &'a str,
+    /// As it was typed, or the known spelling that it stands for.
+    pub source: Cow<'a, str>,
     /// The folded source.
     pub key: String,
     /// Whether it stays as it is, byte for byte.
@@ -36,14 +40,21 @@ impl Knowledge {
         numbers.iter().map(|&number| &*self.models[number]).collect()
     }
 
+    /// Whether a folded word is one of the standard language, as far as the word models know.
+    pub fn is_standard(&self, word: &str) -> bool {
+        let mut models = self.models.iter().filter_map(|model| model.ngrams());
+        models.any(|ngrams| ngrams.level == Level::Word && ngrams.id(word) != normwerk_lm::UNKNOWN)
+    }
+
     /// A token without a known character is copied. Protection ends where the corpus changes such a token.
-    pub fn token<'a>(&self, source: &'a str) -> Token<'a> {
-        let key = fold(source);
+    pub fn token<'a>(&self, source: impl Into<Cow<'a, str>>) -> Token<'a> {
+        let source = source.into();
+        let key = fold(&source);
         let odd = !key.chars().any(|c| c != ' ' && self.letters.knows(c))
             || key.chars().nth(LONGEST_WORD).is_some();
         let copied = odd
             || (self.protect
-                && is_protected(source)
+                && is_protected(&source)
                 && self.lexicon.forms(&key).iter().all(|form| form.text == key));
         Token { source, key, copied }
     }

@@ -25,6 +25,7 @@ mod model;
 mod neural;
 mod parts;
 mod propose;
+mod protection;
 mod rank;
 mod restore;
 pub mod settings;

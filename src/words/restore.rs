@@ -13,8 +13,8 @@ pub fn choice(features: &FeatureSet, it: &ToRecase) -> (Vec<String>, Choice) {
     let (lexicon, ToRecase { unit, form, .. }) = (&it.sources.knowledge.lexicon, *it);
     let taught = lexicon.capitals.taught(&unit.key, form);
     let ways = [
-        Some(lexicon.recase(unit.source, &unit.key, form)),
-        (form == unit.key).then(|| compose(unit.source)),
+        Some(lexicon.recase(&unit.source, &unit.key, form)),
+        (form == unit.key).then(|| compose(&unit.source)),
         Some(capitalize(&taught)),
         Some(form.into()),
         Some(taught),
@@ -35,7 +35,7 @@ pub fn choice(features: &FeatureSet, it: &ToRecase) -> (Vec<String>, Choice) {
 /// The form in its letter case, with the probability of that case.
 pub fn recase(rankers: &Rankers, it: &ToRecase) -> (String, f32) {
     let Some(ranker) = &rankers.casing else {
-        return (it.sources.knowledge.lexicon.recase(it.unit.source, &it.unit.key, it.form), 1.0);
+        return (it.sources.knowledge.lexicon.recase(&it.unit.source, &it.unit.key, it.form), 1.0);
     };
     let (spellings, choice) = choice(&rankers.features, it);
     let options = spellings.into_iter().zip(ranker.rank(&choice)).rev();

@@ -6,6 +6,7 @@ mod compare;
 mod evaluate;
 mod experiment;
 mod formats;
+mod harmless;
 mod inspect;
 mod library;
 mod lost_work;

@@ -20,7 +20,7 @@ fn habit(sources: &Sources, tokens: &[Token], at: usize) -> [u64; 2] {
     let near = (at.saturating_sub(REACH)..tokens.len().min(at + REACH))
         .filter(|&other| other != at && !tokens[other].copied);
     let raised = near.clone().filter(|&other| {
-        Shape::of(tokens[other].source) == Shape::Title && ToRecase::opening(tokens, other) == 0
+        Shape::of(&tokens[other].source) == Shape::Title && ToRecase::opening(tokens, other) == 0
     });
     let spellings = |other: usize| sources.knowledge.lexicon.capitals.spellings(&tokens[other].key);
     let lowered = near.filter(|&other| {
@@ -98,7 +98,7 @@ fn facts(it: &ToRecase, all: &mut Vec<u64>) {
     ];
     // Facts of the text as it was typed.
     let [raised, lowered] = if typed { habit(sources, tokens, at) } else { [9, 9] };
-    let shape_of = |token: Option<&Token>| token.map_or(9, |token| Shape::of(token.source) as u64);
+    let shape_of = |token: Option<&Token>| token.map_or(9, |token| Shape::of(&token.source) as u64);
     let leader = before
         .and_then(|before| before.source.chars().next())
         .filter(|c| !c.is_alphabetic())
@@ -114,7 +114,7 @@ fn facts(it: &ToRecase, all: &mut Vec<u64>) {
     ];
     facts.extend(typed_facts.map(|fact| mix(fact, typed.into())));
 
-    let shape = Shape::of(unit.source) as u64;
+    let shape = Shape::of(&unit.source) as u64;
     all.extend(facts.into_iter().zip(1..).map(|(fact, kind)| mix(mix(kind, shape), fact)));
     if usual < 9 && opens == 0 && unit.source == unit.key {
         all.extend(kin(sources, word));

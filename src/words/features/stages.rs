@@ -89,7 +89,7 @@ impl ToRecase<'_> {
     pub fn opening(tokens: &[Token], at: usize) -> u64 {
         match at.checked_sub(1).map(|at| &tokens[at]) {
             None => 1,
-            Some(before) if ends_sentence(before.source) => 2,
+            Some(before) if ends_sentence(&before.source) => 2,
             Some(_) if at <= 4 && tokens[..at].iter().all(|token| token.copied) => 3,
             Some(_) => 0,
         }

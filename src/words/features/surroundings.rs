@@ -23,7 +23,7 @@ fn surroundings(lattice: &Lattice, facts: &mut Vec<u64>) {
         (target(-1), target(1));
     let ([_, far_left, _, far_left_2, _], [far_right, _, _, far_right_2, _]) =
         (target(-2), target(2));
-    let shape = Shape::of(lattice.tokens[lattice.at].source) as u64;
+    let shape = Shape::of(&lattice.tokens[lattice.at].source) as u64;
     let ordered = [
         mix(shape, u64::from(lattice.at == 0)),
         before,

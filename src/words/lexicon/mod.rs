@@ -104,6 +104,11 @@ impl Lexicon {
         self.forms(key).iter().map(|form| form.count).sum()
     }
 
+    /// Whether a source that was typed just so was kept, against the rule for its folded form.
+    pub fn keeps(&self, source: &str) -> bool {
+        self.exact.get(source).is_some_and(|target| target == source)
+    }
+
     /// Its sizes, as a JSON object.
     pub fn facts(&self) -> serde_json::Value {
         serde_json::json!({

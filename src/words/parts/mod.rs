@@ -19,12 +19,13 @@ use std::sync::Arc;
 const ORIGIN: Part = Part { name: "origin", version: 2 };
 const LEXICON: Part = Part { name: "lexicon", version: 1 };
 const LETTERS: Part = Part { name: "letters", version: 1 };
+const EXCEPTIONS: Part = Part { name: "exceptions", version: 1 };
 const LANGUAGE_MODELS: Part = Part { name: "language models", version: 2 };
 const CSMT: Part = Part { name: "csmt", version: 2 };
 const NEURAL: Part = Part { name: "neural", version: 2 };
 const RANKERS: Part = Part { name: "context", version: 2 };
 const ALL: &[Part] =
-    &[CONFIGURATION, ORIGIN, LEXICON, LETTERS, LANGUAGE_MODELS, CSMT, NEURAL, RANKERS];
+    &[CONFIGURATION, ORIGIN, LEXICON, LETTERS, EXCEPTIONS, LANGUAGE_MODELS, CSMT, NEURAL, RANKERS];
 
 #[derive(Serialize, Deserialize)]
 struct StoredModel {
@@ -50,6 +51,7 @@ impl WordModel {
         file.put(ORIGIN, &self.origin);
         file.put_table(LEXICON, lexicon);
         file.put_table(LETTERS, letters);
+        file.put(EXCEPTIONS, &self.knowledge.exceptions);
         file.put(LANGUAGE_MODELS, &models);
         file.put(CSMT, &StoredCsmt { table, weights: self.csmt_weights.clone() });
         self.nets.iter().for_each(|nets| file.put(NEURAL, nets));
@@ -77,7 +79,9 @@ impl WordModel {
         let (roles, models) = models?.into_iter().map(|it| (it.role, it.model)).unzip();
         let (StoredCsmt { table, weights }, lexicon) = (csmt?, lexicon?);
         let letters = file.get(LETTERS, table::unchanged)?;
-        let knowledge = Knowledge { lexicon, table, models, letters, protect: settings.protect };
+        let exceptions = file.find(EXCEPTIONS, |_, bytes| keyed(bytes))?.unwrap_or_default();
+        let knowledge =
+            Knowledge { exceptions, lexicon, table, models, letters, protect: settings.protect };
         let nets = file.find(NEURAL, |version, bytes| match version {
             1 => v1::neural(bytes, settings.neural.shape),
             _ => keyed(bytes),

@@ -60,7 +60,9 @@ impl<'a> Fold<'a> {
                     None => gold.push((&pair.form, sentence.weight)),
                 }
                 for (place, source) in pair.source.split(' ').enumerate() {
-                    tokenized.tokens.push(Token { source, ..fold.word(source).token.clone() });
+                    tokenized
+                        .tokens
+                        .push(Token { source: source.into(), ..fold.word(source).token.clone() });
                     tokenized
                         .gold
                         .push((place == 0).then(|| (pair.source.split(' ').count(), number)));
@@ -149,8 +151,10 @@ impl<'a> Fold<'a> {
         let knowledge = self.sources.knowledge;
         let mut examples = Vec::new();
         for Tokenized { sentence, tokens, gold } in &self.sentences {
-            let lowered: Vec<Token> =
-                tokens.iter().map(|token| Token { source: &token.key, ..token.clone() }).collect();
+            let lowered: Vec<Token> = tokens
+                .iter()
+                .map(|token| Token { source: token.key.as_str().into(), ..token.clone() })
+                .collect();
             for (at, (_, pair)) in
                 gold.iter().enumerate().filter_map(|(at, gold)| Some((at, (*gold)?)))
             {

@@ -2,7 +2,7 @@
 
 use crate::engine::Corpus;
 use crate::search::kenlm;
-use crate::search::language_model::{LanguageModel, Level, Ngrams, Orthography};
+use crate::search::language_model::{LanguageModel, Level, Ngrams, Orthography, is_space_mark};
 use crate::text::case::ends_sentence;
 use crate::text::tokenize::{is_protected, tokenize};
 use crate::text::{LONGEST_WORD, Sentence, compose, fold};
@@ -76,11 +76,9 @@ fn open_model(
         ArpaError::Malformed { line, problem } => Error::input(path.display(), line, problem),
         other => Error::input(path.display(), None, other),
     })?;
-    let own = if model.words().all(|(word, _)| word.chars().count() == 1) {
-        Level::Character
-    } else {
-        Level::Word
-    };
+    let is_letter = |word: &str| word.chars().count() == 1 || is_space_mark(word);
+    let own =
+        if model.words().all(|(word, _)| is_letter(word)) { Level::Character } else { Level::Word };
     Ok(LanguageModel::from(Ngrams::new(level.unwrap_or(own), model, orthography.clone())))
 }
 

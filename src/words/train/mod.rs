@@ -18,6 +18,7 @@ use super::lexicon::Lexicon;
 use super::model::{Origin, WordModel};
 use super::neural::{self, Ensemble, Tuned};
 use super::propose::Drafter;
+use super::protection::Exceptions;
 use super::settings::Settings;
 use crate::Result;
 use crate::engine::{Corpus, Progress, System, TrainingRun};
@@ -42,7 +43,8 @@ fn count(config: &Settings, plan: &Plan, sentences: &[&Sentence]) -> Knowledge {
         (Table::train(&lexicon.spellings(1.0, config.protect), settings), lexicon)
     };
     let ((table, lexicon), models) = rayon::join(counted, || plan.models(sentences));
-    Knowledge { letters: Letters::train(&lexicon), lexicon, table, models, protect: config.protect }
+    let (letters, exceptions) = (Letters::train(&lexicon), Exceptions::train(&lexicon, sentences));
+    Knowledge { letters, exceptions, lexicon, table, models, protect: config.protect }
 }
 
 pub fn train(

@@ -22,7 +22,7 @@ impl<'a> DevWords<'a> {
         wanted: impl Fn(&str) -> bool,
     ) -> Self {
         let mut words = dev.entries();
-        words.retain(|(key, _)| !knowledge.token(key).copied && wanted(key));
+        words.retain(|(key, _)| !knowledge.token(*key).copied && wanted(key));
         words.sort_by_key(|(key, forms)| {
             (
                 std::cmp::Reverse(forms.iter().map(|form| form.count).sum::<f32>() as u32 / 3),
