@@ -1,10 +1,10 @@
 //! Text with its normalization, as the format `jsonl` writes it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// How a unit stands to the training data (Lusetti 2018, section 6.1).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Category {
@@ -81,6 +81,9 @@ pub struct Account {
     pub dropped: Vec<Dropped>,
     /// Why the guard refused a result.
     pub refused: Vec<String>,
+    /// A network's wordings that no table allows, each for a sentence or more. They are not applied.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suggestions: Vec<String>,
     /// The probability that a network gave the result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f32>,
@@ -118,10 +121,6 @@ pub enum EditKind {
     Reference,
     /// The final period is added.
     Period,
-    /// Only spacing or punctuation differs.
-    Punctuation,
-    /// Words are added, dropped or replaced in a way that the tables don't explain.
-    Wording,
 }
 
 /// A passage of the input that was left out.
@@ -192,6 +191,20 @@ impl Normalized {
             (byte, offset) = (start + unit.source.len(), unit.end);
             start..byte
         })
+    }
+
+    /// A result from its text and its units: each one's start and end in code points, its form,
+    /// confidence and category. None if they are not in order or not inside the text.
+    pub fn from_units(text: &str, units: &[(usize, usize, String, f32, Category)]) -> Option<Self> {
+        let bytes = text.char_indices().map(|(byte, _)| byte).chain([text.len()]);
+        let (bytes, mut done) = (Vec::from_iter(bytes), 0);
+        let outcomes = units.iter().map(|&(start, end, ref form, confidence, category)| {
+            let span = *bytes.get(start)?..*bytes.get(end)?;
+            let is_in_order = std::mem::replace(&mut done, end) <= start && start <= end;
+            let best = Alternative::new(form, confidence);
+            is_in_order.then_some(Outcome { span, category, best, others: Vec::new() })
+        });
+        Some(Self::assemble(text, outcomes.collect::<Option<_>>()?, Vec::new()))
     }
 
     /// The same result with other forms for some units, which are counted from 0. Those forms are

@@ -3,7 +3,7 @@
 use super::rules::{Flag, Rewrite};
 use crate::text::{Alternative, Category, Normalized, Outcome, Segment};
 use normwerk_formats::notam::{opens_message, parse_briefing};
-use normwerk_formats::{Account, Dropped, Edit, EditKind};
+use normwerk_formats::{Account, Dropped, Edit};
 use std::ops::Range;
 
 /// Where a segment has its item Es.
@@ -61,7 +61,7 @@ fn assemble(text: &str, items: Items, rewrites: &mut impl Iterator<Item = Rewrit
             let start = byte + gap.map(char::len_utf8).sum::<usize>();
             (byte, point) = (start + edit.from.len(), edit.end);
             if !items.given {
-                unit(start..byte, &edit.to, edit.kind != EditKind::Wording);
+                unit(start..byte, &edit.to, true);
             }
             account.edits.push(Edit { start: offset + edit.start, end: offset + edit.end, ..edit });
         }
@@ -74,8 +74,10 @@ fn assemble(text: &str, items: Items, rewrites: &mut impl Iterator<Item = Rewrit
             ..dropped
         }));
         for flag in rewrite.flags {
-            if let Flag::Review { violation: Some(violation) } = &flag {
-                account.refused.push(violation.to_string());
+            match &flag {
+                Flag::Review { violation: Some(why) } => account.refused.push(why.to_string()),
+                Flag::Suggestion(text) => account.suggestions.push(text.clone()),
+                _ => {}
             }
             if !flags.iter().any(|name| name == flag.name()) {
                 flags.push(flag.name().into());

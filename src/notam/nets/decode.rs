@@ -2,7 +2,7 @@
 
 use super::networks::Nets;
 use crate::engine::Attention;
-use crate::notam::rules::{Flag, Rewrite, Rules, split_sentences};
+use crate::notam::rules::{Flag, Rewrite, Rules, split_sentences, squeezed};
 use crate::search::{BySymbol, END, Limits, NetScorer, Scorer, Search, State, Symbol};
 use crate::text::bpe::Subwords;
 use normwerk_nets::{Device, Example, Transformer};
@@ -147,7 +147,8 @@ impl Rewriter<'_> {
             let lists = self.search(pieces, beam, own_digits);
             let chosen = lists.par_iter().zip(pieces).map(|(list, piece)| {
                 let rewrite = rules.choose(piece.text, list.iter().map(|output| &output.0));
-                let output = list.iter().find(|output| output.0 == rewrite.text);
+                let text = squeezed(&rewrite.text);
+                let output = list.iter().find(|output| squeezed(&output.0) == text);
                 Rewrite { confidence: output.map(|output| output.1), ..rewrite }
             });
             chosen.collect()
@@ -170,14 +171,10 @@ impl Rewriter<'_> {
         let wholes = (texts, spans, parts).into_par_iter().map(|(text, spans, parts)| {
             let joined = join(text, &spans, &mut parts.iter().map(|part| &*part.text));
             let mut whole = rules.choose(text, [&joined]);
-            if whole.text == joined && !whole.flags.contains(&Flag::NotEnglish) {
-                whole.flags.extend(
-                    parts
-                        .iter()
-                        .flat_map(|part| &part.flags)
-                        .filter(|flag| **flag != Flag::Reworded)
-                        .cloned(),
-                );
+            if squeezed(&whole.text) == squeezed(&joined)
+                && !whole.flags.contains(&Flag::NotEnglish)
+            {
+                whole.flags.extend(parts.iter().flat_map(|part| &part.flags).cloned());
                 whole.confidence =
                     parts.iter().filter_map(|part| part.confidence).reduce(|a, b| a * b);
             }

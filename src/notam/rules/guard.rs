@@ -28,21 +28,24 @@ pub enum Violation {
         /// The output's fact.
         output: String,
     },
+    /// The facts are the same, but the output departs from the input at this word in a way that no
+    /// table allows.
+    #[error("no table allows the edit at `{0}`")]
+    NotInTables(String),
     /// Nothing is left of the input.
     #[error("the output has no words")]
     Empty,
 }
 
-/// Compares the facts. Returns the references that the output leaves out, as ranges of `input`.
-pub(super) fn check(input: &[Term], output: &[Term]) -> Result<Vec<Range<usize>>, Violation> {
+/// Compares the facts. The output may leave out references.
+pub(super) fn check(input: &[Term], output: &[Term]) -> Result<(), Violation> {
     let has_words = |terms: &[Term]| terms.iter().any(|term| term.kind != Kind::Mark);
     if has_words(input) && !has_words(output) {
         return Err(Violation::Empty);
     }
     let (ours, theirs) = (facts(input), facts(output));
     let dropped = compare((input, &ours.figures), (output, &theirs.figures), &references(input))?;
-    compare((input, &ours.facilities), (output, &theirs.facilities), &dropped)?;
-    Ok(dropped)
+    compare((input, &ours.facilities), (output, &theirs.facilities), &dropped).map(drop)
 }
 
 /// Indices of terms.
@@ -109,7 +112,7 @@ fn is_figure(terms: &[Term], at: usize) -> bool {
 }
 
 /// References to a publication that end their line or sentence: `REF AIP AD 2 ABCD 2-5`.
-fn references(terms: &[Term]) -> Vec<Range<usize>> {
+pub(super) fn references(terms: &[Term]) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for start in (0..terms.len()).filter(|&at| terms[at].is(List::ReferenceOpener)) {
         let mut end = start + 1;

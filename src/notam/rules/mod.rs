@@ -2,9 +2,9 @@
 //!
 //! [`Rules`] holds the [`tables`]. A text is cut into [`terms`], which are tokens with what the
 //! tables say of them. The rules of [`shorten`] or [`expand`] turn terms into edits, and no result
-//! leaves without passing the [`guard`].
+//! leaves without passing the [`guard`]. Any other rewriter can only select [`allowed`] edits.
 
-mod diff;
+mod allowed;
 mod expand;
 mod guard;
 mod language;
@@ -17,12 +17,14 @@ mod terms;
 #[cfg(test)]
 pub mod tests;
 
+pub(super) use allowed::squeezed;
 pub use rewrite::{Flag, Rewrite};
 pub use split::{split_pair, split_sentences};
 
 use super::qcodes::QCode;
 use crate::Error;
 use guard::Violation;
+use normwerk_formats::EditKind;
 use std::path::Path;
 use tables::Tables;
 use terms::{Term, analyze};
@@ -95,28 +97,39 @@ impl Rules {
         self.tables.rows.len()
     }
 
-    /// The first hypothesis that passes the guard, else the input with [`Flag::Review`]. Later
-    /// hypotheses are not asked for, and none is if the input is not English.
+    /// The first hypothesis that has only allowed edits, else the input with [`Flag::Review`]. The
+    /// very first one is kept as a suggestion if it has the input's facts in other words.
     pub fn choose<S: AsRef<str>>(
         &self,
         input: &str,
         hypotheses: impl IntoIterator<Item = S>,
     ) -> Rewrite {
         let terms = analyze(&self.tables, input);
-        first_accepted(input, &terms, hypotheses, |hypothesis| {
+        let edits = allowed::edits(input, &terms, &reasons::droppable(&self.tables, &terms));
+        let (hypotheses, mut suggestion) = (hypotheses.into_iter().enumerate(), None);
+        let mut rewrite = first_accepted(input, &terms, hypotheses, |(rank, hypothesis)| {
             let text = hypothesis.as_ref();
-            let output = analyze(&self.tables, text);
-            let references = guard::check(&terms, &output)?;
-            // What the rules would write themselves has their exact account of the edits.
-            let by_rules = self.shorten(input);
-            if by_rules.text == text && by_rules.flags.is_empty() {
-                return Ok(by_rules);
-            }
-            let reasons = reasons::droppable(&self.tables, &terms);
-            let (changes, dropped) =
-                diff::changes((input, &terms), (text, &output), &reasons, &references);
-            Ok(Rewrite::new(input, changes, &dropped))
-        })
+            guard::check(&terms, &analyze(&self.tables, text))?;
+            let changes = allowed::select(input, &edits, text).inspect_err(|_| {
+                if rank == 0 {
+                    suggestion = Some(Flag::Suggestion(text.into()));
+                }
+            })?;
+            let drops = changes
+                .iter()
+                .filter(|change| matches!(change.kind, EditKind::Reason | EditKind::Reference));
+            let dropped = Vec::from_iter(drops.map(|change| {
+                let is_frame = |c: char| c.is_whitespace() || c == '.';
+                let passage = input[change.span.clone()].trim_end_matches(is_frame);
+                let end = change.span.start + passage.len();
+                end - passage.trim_start().len()..end
+            }));
+            let rewrite = Rewrite::new(input, changes, &dropped);
+            guard::check(&terms, &analyze(&self.tables, &rewrite.text))?;
+            Ok(rewrite)
+        });
+        rewrite.flags.extend(suggestion);
+        rewrite
     }
 
     /// What a Q-code's subject means, such as "runway" for `QMRLC`.
@@ -135,7 +148,7 @@ fn first_accepted<H>(
     input: &str,
     terms: &[Term],
     hypotheses: impl IntoIterator<Item = H>,
-    accept: impl Fn(H) -> Result<Rewrite, Option<Violation>>,
+    mut accept: impl FnMut(H) -> Result<Rewrite, Option<Violation>>,
 ) -> Rewrite {
     if language::is_foreign(terms) {
         return Rewrite::unchanged(input, Flag::NotEnglish);

@@ -32,8 +32,8 @@ pub enum Flag {
         /// What was wrong with the first hypothesis, if there was one.
         violation: Option<Violation>,
     },
-    /// The result has an edit of the kind [`EditKind::Wording`].
-    Reworded,
+    /// A network's wording, which keeps the facts but has edits that no table allows.
+    Suggestion(String),
 }
 
 impl Flag {
@@ -42,7 +42,7 @@ impl Flag {
         match self {
             Self::NotEnglish => "not_english",
             Self::Review { .. } => "review",
-            Self::Reworded => "reworded",
+            Self::Suggestion(_) => "suggestion",
         }
     }
 }
@@ -82,7 +82,6 @@ impl Rewrite {
     /// `dropped` are byte ranges of `input`, in order.
     pub fn new(input: &str, changes: Vec<Change>, dropped: &[Range<usize>]) -> Self {
         let text = apply(input, &changes);
-        let reworded = changes.iter().any(|change| change.kind == EditKind::Wording);
         let mut offset = code_points(input);
         let edits = (changes.into_iter())
             .map(|Change { span, text, kind }| Edit {
@@ -106,13 +105,7 @@ impl Rewrite {
                 }
             })
             .collect();
-        Self {
-            text,
-            edits,
-            dropped,
-            flags: Vec::from_iter(reworded.then_some(Flag::Reworded)),
-            confidence: None,
-        }
+        Self { text, edits, dropped, flags: Vec::new(), confidence: None }
     }
 }
 

@@ -15,7 +15,7 @@ static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
 
 impl Rules {
     fn guard(&self, input: &str, output: &str) -> Result<(), Violation> {
-        guard::check(&analyze(&self.tables, input), &analyze(&self.tables, output)).map(drop)
+        guard::check(&analyze(&self.tables, input), &analyze(&self.tables, output))
     }
 }
 
@@ -228,13 +228,74 @@ fn choosing_falls_back_to_the_next_hypothesis_and_last_to_the_input() {
 
 #[test]
 fn a_hypothesis_gets_its_dropped_words_and_numbers_listed() {
-    let input = "TAXIWAY K CLOSED DUE TO LOOSE GRAVEL\nREF AIP AD 2 XXAB 2-5";
-    let rewrite = RULES.choose(input, ["TWY K CLSD."]);
+    let input = "TAXIWAY K CLOSED DUE WIP\nREF AIP AD 2 XXAB 2-5";
+    let rewrite = RULES.choose(input, ["TWY K CLSD DUE WIP."]);
     assert_accounts_for(input, &rewrite);
-    let dropped: Vec<_> = rewrite.dropped.iter().map(|dropped| &dropped.text).collect();
-    assert_eq!(dropped, ["DUE TO LOOSE GRAVEL", "REF AIP AD 2 XXAB 2-5"]);
-    assert_eq!(rewrite.dropped[1].numbers, ["2", "2", "5"]);
-    assert_eq!(rewrite.flags, [Flag::Reworded]);
+    assert_eq!((&*rewrite.text, &rewrite.flags[..]), ("TWY K CLSD DUE WIP.", &[][..]));
+    assert_eq!(rewrite.dropped[0].text, "REF AIP AD 2 XXAB 2-5");
+    assert_eq!(rewrite.dropped[0].numbers, ["2", "2", "5"]);
+}
+
+#[test]
+fn a_hypothesis_may_make_any_of_the_rules_edits() {
+    let input = "TAXIWAY K CLOSED DUE TO MAINTENANCE. REF AIP AD 2 XXAB.";
+    for output in [
+        input,
+        "TWY K CLOSED DUE TO MAINT. REF AIP AD 2 XXAB.",
+        "TAXIWAY K CLSD. REF AIP AD 2 XXAB.",
+        "TWY K CLSD.",
+    ] {
+        let rewrite = RULES.choose(input, [output]);
+        assert_accounts_for(input, &rewrite);
+        assert_eq!((&*rewrite.text, &rewrite.flags[..]), (output, &[][..]));
+    }
+}
+
+#[test]
+fn other_wordings_are_only_suggested() {
+    for (input, output, word) in [
+        ("BRAKING ACTION POOR", "BRAKING ACTION GOOD.", "POOR"),
+        ("AFTER DEP CLIMB VISUALLY", "AFTER DEP DESCEND VISUALLY.", "CLIMB"),
+        ("PROCEED DIRECT ALBIX", "PROCEED DIRECT ALBAX", "ALBIX"),
+        ("TWY K CLSD DUE LOOSE GRAVEL", "TWY K CLSD", "DUE"),
+    ] {
+        let rewrite = RULES.choose(input, [output]);
+        let violation = Some(Violation::NotInTables(word.into()));
+        assert_eq!(rewrite.text, input);
+        assert_eq!(rewrite.flags, [Flag::Review { violation }, Flag::Suggestion(output.into())]);
+    }
+}
+
+/// Replaces, drops, adds or swaps each word of letters in turn. What the guard lets pass must be a
+/// part of what the rules do, or lack a reference.
+#[track_caller]
+fn assert_no_word_can_change(input: &str) {
+    let short = RULES.shorten(input).text;
+    let words: Vec<&str> = short.split_whitespace().collect();
+    let is_word = |at: &usize| words[*at].chars().all(char::is_alphabetic);
+    for at in (0..words.len()).filter(is_word) {
+        let mut all = [(); 4].map(|()| words.clone());
+        all[0][at] = "GOOSE";
+        all[1].remove(at);
+        all[2].insert(at, "SLOWLY");
+        all[3].swap(at, (at + 1) % words.len());
+        for changed in all.iter().filter(|changed| **changed != words) {
+            let (changed, rewrite) = (changed.join(" "), RULES.choose(input, [changed.join(" ")]));
+            assert!(rewrite.edits.is_empty() || RULES.shorten(&changed).text == short, "{changed}");
+            assert!(!rewrite.flags.is_empty() || squeezed(&changed) == squeezed(&rewrite.text));
+        }
+    }
+}
+
+#[test]
+fn no_word_is_replaced_dropped_added_or_swapped() {
+    for input in [
+        "BIRD CONCENTRATION IN THE VICINITY OF THE AERODROME, EXERCISE EXTREME CAUTION",
+        "RUNWAY 09 SLIPPERY WHEN WET. BRAKING ACTION POOR",
+        "AFTER DEPARTURE CLIMB STRAIGHT AHEAD, THEN TURN TOWARDS ALBIX",
+    ] {
+        assert_no_word_can_change(input);
+    }
 }
 
 #[test]
