@@ -5,8 +5,9 @@ use crate::normalizer::Normalizer;
 use crate::text::{Normalized, Segment};
 use crate::{Error, Result};
 use normwerk_formats::{
-    Echo, Format, Input, Piece, Pieces, Problem, ReadOptions, Writer, segments,
+    Echo, Format, Input, NormalizedUnit, Piece, Pieces, Problem, ReadOptions, Writer, segments,
 };
+use rustc_hash::FxHashMap;
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::Path;
 
@@ -147,6 +148,27 @@ impl<'a> Document<'a> {
     /// Its messages or sentences, in order.
     pub fn segments(self) -> Result<impl Iterator<Item = Result<Segment>> + 'a> {
         Ok(segments(self.pieces()?).map(|segment| Ok(segment?)))
+    }
+
+    /// A result for each of its segments: the next of the `earlier` ones that has its text and its
+    /// given units, or else the one of `now`. So a review outlasts a change of model or of reader.
+    pub fn prefer(self, earlier: Vec<Normalized>, now: Vec<Normalized>) -> Result<Vec<Normalized>> {
+        let mut by_text = FxHashMap::<String, Vec<Normalized>>::default();
+        earlier
+            .into_iter()
+            .rev()
+            .for_each(|it| by_text.entry(it.text.clone()).or_default().push(it));
+        let mut choose = |segment: Segment, now: Normalized| {
+            let fits = |it: &Normalized| segment.units.is_none() || it.spans().eq(now.spans());
+            // Where both agree, the present one also has the alternatives and the flags.
+            let differs = |it: &Normalized| {
+                let form = |it: &NormalizedUnit| (it.start, it.end, it.normalized.clone());
+                it.units.iter().map(form).ne(now.units.iter().map(form))
+            };
+            let found = by_text.get_mut(&segment.text).and_then(Vec::pop);
+            found.filter(|it| fits(it) && differs(it)).unwrap_or(now)
+        };
+        self.segments()?.zip(now).map(|(segment, now)| Ok(choose(segment?, now))).collect()
     }
 
     /// Writes it with a result for each of its segments, and all else as it was.

@@ -5,7 +5,7 @@ use super::api::Results;
 use super::job::{Answer, Failure, json, limited, parse};
 use axum::response::IntoResponse;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use normwerk::{Document, Normalized, Options, ReadOptions};
+use normwerk::{Category, Document, Normalized, Options, ReadOptions};
 use serde::Deserialize;
 
 /// The forms that a reviewer is offered for a unit.
@@ -24,6 +24,25 @@ struct Upload {
     options: Vec<String>,
     #[serde(default)]
     corrections: Vec<Correction>,
+    /// The results that `read` gave, perhaps with another model.
+    shown: Option<Vec<Shown>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Shown {
+    text: String,
+    /// Each one's start, end, form, confidence and category.
+    units: Vec<(usize, usize, String, f32, Category)>,
+}
+
+impl Shown {
+    fn result(&self) -> Result<Normalized, Failure> {
+        let controls = |text: &str| text.matches(char::is_control).count();
+        Normalized::from_units(&self.text, &self.units)
+            .filter(|it| it.units.iter().all(|it| controls(&it.normalized) <= controls(&it.source)))
+            .ok_or_else(|| Failure::bad("`shown` has units that don't fit their text"))
+    }
 }
 
 /// A reviewer's form for one unit. Segments and units are counted from 0.
@@ -87,7 +106,11 @@ pub fn read(server: &Server, body: &[u8]) -> Answer {
 pub fn write(server: &Server, body: &[u8]) -> Answer {
     let mut upload: Upload = parse(body)?;
     let bytes = upload.bytes()?;
-    let mut results = upload.results(server, &bytes)?;
+    let now = upload.results(server, &bytes)?;
+    let mut results = match &upload.shown {
+        Some(shown) => shown.iter().map(Shown::result).collect::<Result<_, _>>()?,
+        None => now.clone(),
+    };
     upload.corrections.sort_by_key(|correction| correction.segment);
     for own in upload.corrections.chunk_by(|a, b| a.segment == b.segment) {
         let missing = || Failure::bad(format!("the file has no segment {}", own[0].segment));
@@ -106,7 +129,7 @@ pub fn write(server: &Server, body: &[u8]) -> Answer {
         }
         *result = result.corrected(own.iter().map(|it| (it.unit, it.normalized.clone())));
     }
-    let mut output = Vec::new();
+    let (results, mut output) = (upload.document(&bytes)?.prefer(results, now)?, Vec::new());
     upload.document(&bytes)?.write(&results, &mut output)?;
     Ok(output.into_response())
 }

@@ -12,7 +12,8 @@ use serde::Deserialize;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-const MAX_PROJECTS: usize = 1000;
+/// An annotator counts once for each project, layer and feature.
+const MAX_ANNOTATORS: usize = 10_000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,8 +25,10 @@ struct Call {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Cas {
     xmi: String,
+    user_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -38,8 +41,9 @@ struct Metadata {
 }
 
 impl Metadata {
-    fn key(&self) -> [String; 3] {
-        [self.project_id.to_string(), self.layer.clone(), self.feature.clone()]
+    fn key(&self, cas: &Cas) -> Key {
+        let user = cas.user_id.clone().unwrap_or_default();
+        [self.project_id.to_string(), self.layer.clone(), self.feature.clone(), user]
     }
 
     fn anchoring(&self) -> Anchoring {
@@ -81,9 +85,11 @@ fn bad_xmi(problem: String) -> Failure {
     Failure::bad(format!("`xmi`: {problem}"))
 }
 
-/// By project, layer and feature.
+/// A project, a layer, a feature and an annotator. None sees another's forms.
+type Key = [String; 4];
+
 #[derive(Default)]
-pub struct Projects(Mutex<FxHashMap<[String; 3], Arc<AcceptedForms>>>);
+pub struct Projects(Mutex<FxHashMap<Key, Arc<AcceptedForms>>>);
 
 /// The spans of a type, less those that overlap an earlier one.
 fn spans(document: &Document, kind: &str) -> Result<Vec<Range<usize>>, Failure> {
@@ -122,7 +128,7 @@ pub fn predict(server: &Server, body: &[u8]) -> Answer {
     }))?;
 
     let projects = server.projects.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let project = projects.get(&metadata.key()).cloned().unwrap_or_default();
+    let project = projects.get(&metadata.key(cas)).cloned().unwrap_or_default();
     drop(projects);
     let score_feature = format!("{}_score", metadata.feature);
     let mut additions = Vec::new();
@@ -145,11 +151,11 @@ pub fn predict(server: &Server, body: &[u8]) -> Answer {
     Ok(json(&serde_json::json!({"document": xmi})))
 }
 
-/// Each call brings all of a project's documents, so it replaces what the project had.
+/// Each call brings all of an annotator's documents, so it replaces what that annotator had.
 pub fn train(server: &Server, body: &[u8]) -> Answer {
     let call: Call = parse(body)?;
     let (_, metadata) = (call.features()?, &call.metadata);
-    let mut pairs = Vec::new();
+    let mut pairs = FxHashMap::<Key, Vec<_>>::default();
     for cas in call.documents.as_ref().ok_or_else(|| Failure::bad("`documents` is missing"))? {
         let document = Document::parse(&cas.xmi).map_err(bad_xmi)?;
         let mut accepted = document.select(&metadata.layer, &metadata.feature).map_err(bad_xmi)?;
@@ -158,15 +164,19 @@ pub fn train(server: &Server, body: &[u8]) -> Answer {
         let pair = |it: xmi::Annotation| {
             (document.text[it.span].to_string(), it.value.unwrap_or_default())
         };
-        pairs.extend(accepted.into_iter().map(pair));
+        pairs.entry(metadata.key(cas)).or_default().extend(accepted.into_iter().map(pair));
     }
     let sentences = metadata.anchoring() == Anchoring::Sentence;
-    pairs.retain(|(source, _)| sentences || source.len() <= LONGEST_SOURCE);
-    let project = Arc::new(AcceptedForms::new(pairs, sentences));
-    let mut projects = server.projects.0.lock().unwrap_or_else(PoisonError::into_inner);
-    if projects.len() >= MAX_PROJECTS && !projects.contains_key(&metadata.key()) {
-        return Err(Failure::bad(format!("the limit of {MAX_PROJECTS} projects is reached")));
+    for (key, mut pairs) in pairs {
+        pairs.retain(|(source, _)| sentences || source.len() <= LONGEST_SOURCE);
+        let forms = Arc::new(AcceptedForms::new(pairs, sentences));
+        let mut projects = server.projects.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if projects.len() >= MAX_ANNOTATORS && !projects.contains_key(&key) {
+            return Err(Failure::bad(format!(
+                "the limit of {MAX_ANNOTATORS} annotators is reached"
+            )));
+        }
+        projects.insert(key, forms);
     }
-    projects.insert(metadata.key(), project);
     Ok(StatusCode::NO_CONTENT.into_response())
 }

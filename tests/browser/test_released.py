@@ -50,10 +50,11 @@ def page() -> Iterator[Page]:
             yield page
 
 
+@pytest.mark.parametrize("model", [RELEASED / "words.model", "gsw"], ids=["same", "another"])
 def test_a_stored_review_opens_with_its_decisions_and_downloads(
-    page: Page, serve: Callable[..., str]
+    page: Page, serve: Callable[..., str], model: Path | str
 ) -> None:
-    url = serve(model=RELEASED / "words.model")
+    url = serve(model=model)
     # The state goes in on a blank page of the same origin, before the review page first runs.
     page.route(f"{url}/blank", lambda route: route.fulfill(content_type="text/html", body=""))
     page.goto(f"{url}/blank")
@@ -73,4 +74,8 @@ def test_a_stored_review_opens_with_its_decisions_and_downloads(
         with page.expect_download() as started:
             page.get_by_role("button", name=button, exact=True).click()
         assert started.value.suggested_filename == name
-        assert started.value.path().read_bytes() == (RELEASED / "downloads" / name).read_bytes()
+        got, saved = started.value.path().read_bytes(), (RELEASED / "downloads" / name).read_bytes()
+        if button == "Corrections":
+            assert set(got.splitlines()) == set(saved.splitlines())
+        else:
+            assert got == saved

@@ -90,6 +90,15 @@ def test_a_review_by_keyboard(page: Page, serve: Serve, tiny_model: Path, tmp_pa
     assert all(address.startswith((url, "blob:", "data:")) for address in asked)
 
 
+def test_a_join_is_one_rule_and_conflicts_make_none(page: Page, serve: Serve) -> None:
+    paste(page, serve(), "huus luus\nfiin\nfiin")
+    for number, form in enumerate(["Hauslaus", "", "fein", "lecker"]):
+        page.locator(".unit").nth(number).click()
+        retype(page, form)
+    assert download(page, "Corrections") == "huus luus\tHauslaus\n"
+    expect(page.get_by_role("alert")).to_contain_text("several forms: fiin")
+
+
 def test_markup_stays_text(page: Page, serve: Serve) -> None:
     markup = "<img src=x onerror=document.title=1> <script>document.title=2</script> &amp;"
     page.goto(serve())

@@ -216,6 +216,24 @@ fn writes_a_file_back_with_its_corrections() {
 }
 
 #[test]
+fn writes_the_forms_that_were_shown_whatever_the_model_gives_now() {
+    let server = Server::start("");
+    let units = json!([[0, 7, "gebt uns", 0.5, "new"], [8, 12, "Hof", 0.9, "unique"]]);
+    let mut upload = json!({
+        "name": "chat.txt",
+        "content": BASE64_STANDARD.encode("gib mer huus\n"),
+        "shown": [{"text": "no segment today", "units": []}, {"text": "gib mer huus", "units": units}],
+        "corrections": [{"segment": 1, "unit": 1, "source": "huus", "normalized": "Heim"}],
+    });
+    assert_eq!(server.post("/v1/file/write", &upload), (200, "gebt uns Heim\n".into()));
+    for (at, wrong) in [(0, json!(6)), (1, json!(13)), (2, json!("a\nb"))] {
+        let right = std::mem::replace(&mut upload["shown"][1]["units"][1][at], wrong);
+        refused(server.post("/v1/file/write", &upload), 400, "don't fit");
+        upload["shown"][1]["units"][1][at] = right;
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn finishes_its_requests_on_sigterm() {
     let mut server = Server::start("");

@@ -44,12 +44,12 @@ def document(text: str, *accepted: tuple[str, str], tokens: bool = True, score: 
     return cas
 
 
-def request(cas: Cas, **metadata: object) -> dict[str, Any]:
+def request(cas: Cas, user: str = "anna", **metadata: object) -> dict[str, Any]:
     usual = {"layer": LAYER, "feature": "value", "projectId": 1, "anchoringMode": "singleToken"}
     return {
         "typeSystem": cas.typesystem.to_xml(),
         "metadata": {**usual, "crossSentence": False, **metadata},
-        "document": {"xmi": cas.to_xmi(), "documentId": 1, "userId": "anna"},
+        "document": {"xmi": cas.to_xmi(), "documentId": 1, "userId": user},
     }
 
 
@@ -103,6 +103,14 @@ def test_a_correction_counts_at_once_and_in_its_project_only(serve: Serve) -> No
     assert call(url, "/v1/normalize", {"texts": ["huus"]})[1]["results"][0]["normalized"] == "Haus"
     train(url, document(TEXT))
     assert suggestions(predict(url, document("😀 huus"))) == [("huus", "Haus")]
+
+
+def test_annotators_neither_see_nor_replace_each_others_forms(serve: Serve) -> None:
+    url = serve()
+    train(url, document(TEXT, ("huus", "Heim")), user="first")
+    train(url, document(TEXT, ("huus", "Hütte")), user="second")
+    for user, form in ("first", "Heim"), ("second", "Hütte"), ("third", "Haus"):
+        assert suggestions(predict(url, document("huus"), user=user)) == [("huus", form)]
 
 
 def test_context_chooses_among_several_accepted_forms(serve: Serve) -> None:

@@ -54,6 +54,8 @@ async function open(file, encoding) {
   const { results } = await (await ask("v1/file/read", upload)).json();
   if (!results.some((result) => result.text.trim())) throw new Error("There is no text.");
   location.hash = await Review.add(upload, results);
+  // They were meant for this file, and would misread the next.
+  $("format").value = $("encoding").value = $("options").value = "";
 }
 
 async function listSaved() {
@@ -79,7 +81,13 @@ async function listSaved() {
 // The review
 
 const isDoubtful = (unit) => !unit.decided && 100 * unit.confidence < threshold;
-const typed = () => $("form").value.replace(/[\s\p{Cc}]+/gu, " ").trim();
+const tidy = (text) => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+// A NOTAM's edit may include the space beside it, which a typed form needs too.
+function typed() {
+  const [form, { source }] = [tidy($("form").value), current];
+  const space = (edge) => (form && edge.test(source) ? " " : "");
+  return form === tidy(source) && !/\p{Cc}/u.test(source) ? source : space(/^\s/) + form + space(/\s$/);
+}
 const formsOf = (unit) => [unit, ...unit.alternatives];
 const alike = (unit) =>
   review.units.filter((it) => it.source === unit.source && !it.decided && it !== unit);
@@ -197,9 +205,9 @@ function save(content, name) {
   say("");
 }
 
-function savePairs(pairs, kind, ifEmpty) {
-  if (!pairs) return say(ifEmpty);
-  save(pairs, review.upload.name.replace(/(\.[^.]*)?$/, `.${kind}.tsv`));
+function savePairs({ pairs, note }, kind, ifEmpty) {
+  if (pairs) save(pairs, review.upload.name.replace(/(\.[^.]*)?$/, `.${kind}.tsv`));
+  say(pairs ? note : `${ifEmpty} ${note}`.trim());
 }
 
 async function route() {
@@ -222,7 +230,10 @@ $("login").onsubmit = (event) => {
   say("");
   connect();
 };
-$("normalize").onclick = () => open(new File([$("text").value], "pasted.txt"));
+$("normalize").onclick = () => {
+  $("normalize").disabled = true;
+  open(new File([$("text").value], "pasted.txt")).finally(() => ($("normalize").disabled = false));
+};
 $("file").onchange = () => {
   const [file] = $("file").files;
   $("file").value = "";
@@ -249,7 +260,7 @@ $("get-result").onclick = async () => {
   const corrections = review.corrected().map(({ segment, index, source, form }) => {
     return { segment, unit: index, source, normalized: form };
   });
-  const response = await ask("v1/file/write", { ...upload, corrections });
+  const response = await ask("v1/file/write", { ...upload, corrections, shown: review.shown() });
   // A zipped chat comes back as text.
   const name = upload.name.replace(/\.zip$/i, ".txt");
   save(await response.blob(), name.replace(/(\.[^.]*)?$/, ".normalized$1"));

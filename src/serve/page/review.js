@@ -92,19 +92,42 @@ export class Review {
     return this.units.filter((unit) => unit.form !== unit.normalized);
   }
 
-  // Each is a segment of its own, or an empty form would join it to an unrelated one.
+  // The units as the model gave them. The server's model may be another by now.
+  shown() {
+    const row = (it) => [it.start, it.end, it.normalized, it.confidence, it.category];
+    return this.results.map(({ text, units }) => ({ text, units: units.map(row) }));
+  }
+
+  // A correction and the dropped units after it are one rule. A source that got several forms makes
+  // none, since a rule applies everywhere.
   overrides() {
-    return this.corrected()
-      .filter((unit) => unit.source.trim())
-      .map((unit) => lines([unit]))
-      .join("\n");
+    const rules = [];
+    let last;
+    for (const unit of this.corrected().filter((it) => it.source.trim())) {
+      const joins = !unit.form && last?.segment === unit.segment && last.at + 1 === unit.at;
+      if (joins) rules.at(-1).source += (last.end < unit.start ? " " : "") + unit.source;
+      else rules.push({ source: unit.source, form: unit.form });
+      last = unit;
+    }
+    const groups = [...Map.groupBy(rules, (rule) => rule.source).values()];
+    const agree = (group) => group.every((rule) => rule.form === group[0].form);
+    const torn = groups.filter((group) => !agree(group)).map((group) => group[0].source);
+    return {
+      pairs: groups.filter(agree).map((group) => lines([group[0]])).join("\n"),
+      note: torn.length ? `Left out, as you gave them several forms: ${torn.join(", ")}` : "",
+    };
   }
 
   // The segments that have a decision and no doubt left.
   trainingPairs(isDoubtful) {
-    return this.results
-      .filter(({ units }) => units.some((unit) => unit.decided) && !units.some(isDoubtful))
-      .map(({ units }) => lines(units.filter((unit) => unit.source.trim())))
-      .join("\n");
+    const begun = this.results.filter(({ units }) => units.some((unit) => unit.decided));
+    const finished = begun.filter(({ units }) => !units.some(isDoubtful));
+    const [doubtful, untouched] = [begun.length - finished.length, this.results.length - begun.length];
+    return {
+      pairs: finished.map(({ units }) => lines(units.filter((unit) => unit.source.trim()))).join("\n"),
+      note: doubtful + untouched
+        ? `Messages left out: ${doubtful} with doubtful words, ${untouched} without a decision.`
+        : "",
+    };
   }
 }
