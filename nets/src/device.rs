@@ -14,6 +14,19 @@ pub enum Device {
 #[error("no CUDA GPU can be used: {0}")]
 pub struct NoGpu(&'static str);
 
+/// Whether the card gets a small product right. A kernel that can't be compiled, as without the
+/// CUDA headers, fails on another thread and leaves its result as garbage.
+#[cfg(feature = "cuda")]
+static COMPUTES: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+    let product = std::panic::catch_unwind(|| {
+        let values = [[1.0, 2.0], [3.0, 4.0]];
+        let matrix =
+            burn_tensor::Tensor::<burn_cuda::Cuda, 2>::from_floats(values, &Default::default());
+        matrix.clone().matmul(matrix).into_data().to_vec::<f32>().ok()
+    });
+    product.ok().flatten().is_some_and(|values| values == [7.0, 10.0, 15.0, 22.0])
+});
+
 impl Device {
     /// The first CUDA GPU.
     #[cfg(feature = "cuda")]
@@ -26,7 +39,8 @@ impl Device {
             return Err(NoGpu("NVRTC, a part of the CUDA toolkit, was not found"));
         }
         match cudarc::driver::CudaContext::device_count() {
-            Ok(1..) => Ok(Self::Cuda),
+            Ok(1..) if *COMPUTES => Ok(Self::Cuda),
+            Ok(1..) => Err(NoGpu("it got a small product wrong; are the CUDA headers installed?")),
             _ => Err(NoGpu("the driver reports none")),
         }
     }
