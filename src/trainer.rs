@@ -4,9 +4,11 @@ use crate::config::Config;
 use crate::engine::{Corpus, Device, Progress, TrainingRun, remove_checkpoints};
 use crate::normalizer::Normalizer;
 use crate::notam::{self, Message, Task};
-use crate::words::{self, Resources};
+use crate::text::Sentence;
+use crate::words::{self, Resources, WordModel};
 use crate::{Error, Result};
 use normwerk_formats::{Purpose, ReadOptions};
+use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,6 +18,7 @@ pub struct Trainer {
     pub(crate) config: Config,
     tasks: Vec<Task>,
     dev: Option<Corpus>,
+    base: Option<PathBuf>,
     resources: Resources,
     parallel: Vec<[PathBuf; 2]>,
     reading: ReadOptions,
@@ -32,8 +35,8 @@ impl Trainer {
             checkpoints: None,
             report: Arc::new(drop),
         };
-        let (tasks, resources, parallel, reading) = Default::default();
-        Self { config, tasks, dev: None, resources, parallel, reading, device: Device::Cpu, run }
+        let (tasks, dev, base, resources, parallel, reading) = Default::default();
+        Self { config, tasks, dev, base, resources, parallel, reading, device: Device::Cpu, run }
     }
 
     /// The corpus to tune on. Without one, a tenth of the training data is held out, and added to
@@ -43,13 +46,20 @@ impl Trainer {
         self
     }
 
+    /// Starts from a word model, built-in or a file, and adds the corpora to it. The base's
+    /// configuration holds, and the dev set is only for the report of both accuracies.
+    pub fn base(mut self, model: impl Into<PathBuf>) -> Self {
+        self.base = Some(model.into());
+        self
+    }
+
     /// Adds a file of plain text in the standard language.
     pub fn target_text(mut self, path: impl Into<PathBuf>) -> Self {
         self.resources.texts.push(path.into());
         self
     }
 
-    /// Adds a file of standard words, one a line.
+    /// Adds a file of standard words, one a line, each perhaps with a count and a class.
     pub fn wordlist(mut self, path: impl Into<PathBuf>) -> Self {
         self.resources.wordlists.push(path.into());
         self
@@ -126,8 +136,17 @@ impl Trainer {
             return self.train_notam(&messages, self.dev.as_ref().map(Message::all_of));
         }
         let run = TrainingRun { device: self.device.resolve()?, ..self.run.clone() };
-        let words =
-            words::train(&self.config.words, corpora, self.dev.as_ref(), &self.resources, &run)?;
+        let dev = self.dev.as_ref();
+        let words = match &self.base {
+            Some(base) => {
+                self.refuse_resources("a training from a base model")?;
+                words::base::train(|| open_words(base), corpora, dev, &run)?
+            }
+            None => {
+                let judge = |model: &WordModel, dev: &[&Sentence]| advise(model, dev, &run);
+                words::train(&self.config.words, corpora, dev, &self.resources, &run, judge)?
+            }
+        };
         Ok(Normalizer::new(words, run.device))
     }
 
@@ -169,16 +188,22 @@ impl Trainer {
         self.train_notam(&messages, dev)
     }
 
+    fn refuse_resources(&self, subject: &str) -> Result<()> {
+        let Resources { texts, wordlists, models, .. } = &self.resources;
+        let problem = format!("{subject} can't use a word list, a text or a language model");
+        let first = [texts, wordlists, models].into_iter().flatten().next();
+        first.map_or(Ok(()), |file| Err(Error::input(file.display(), None, problem)))
+    }
+
     fn trains_networks(&self) -> bool {
         self.tasks.is_empty() || self.tasks.iter().any(|&task| task != Task::Qcode)
     }
 
     /// The default configuration stands for the preset `notam`.
     fn train_notam(&self, messages: &[Message], dev: Option<Vec<Message>>) -> Result<Normalizer> {
-        let Resources { texts, wordlists, models, .. } = &self.resources;
-        if let Some(file) = [texts, wordlists, models].into_iter().flatten().next() {
-            let problem = "a NOTAM model can't use a word list, a text or a language model";
-            return Err(Error::input(file.display(), None, problem));
+        self.refuse_resources("a NOTAM model")?;
+        if self.base.is_some() {
+            return Err(Error::unsupported("a NOTAM model can't start from a base model"));
         }
         if dev.is_some() && !self.trains_networks() {
             return Err(Error::unsupported("the task `qcode` can't use a dev set"));
@@ -196,5 +221,32 @@ impl Trainer {
             notam::train(tasks, &settings, messages, dev.as_deref(), &run)?,
             run.device,
         ))
+    }
+}
+
+fn open_words(model: &Path) -> Result<WordModel> {
+    let engine: Box<dyn Any> = Normalizer::open(model)?.engine;
+    let problem = "it is a NOTAM model, and a base must be a model for words";
+    engine.downcast().map(|words| *words).map_err(|_| Error::input(model.display(), None, problem))
+}
+
+/// Says so if the built-in model does better on the dev set than a model from a small corpus.
+fn advise(model: &WordModel, dev: &[&Sentence], run: &TrainingRun) {
+    const SMALL: usize = 50_000;
+    const FEWEST_SCORED: usize = 30;
+    if model.origin.corpora.iter().map(|corpus| corpus.0).sum::<usize>() > SMALL
+        || model.origin.dev_units < FEWEST_SCORED
+    {
+        return;
+    }
+    let ([_, own], units) = model.accuracy(dev, run);
+    let builtin = (own < 95.0).then(|| open_words(Path::new("gsw")).ok()).flatten();
+    if let Some(([_, other], _)) = builtin.map(|gsw| gsw.accuracy(dev, run))
+        && other > own
+    {
+        (run.report)(Progress::Note(format!(
+            "on {units} held-out units, the built-in model gsw gets {other:.1}% right and this one \
+             {own:.1}%, in any letter case; train with gsw as the base to have both"
+        )));
     }
 }

@@ -57,6 +57,7 @@ class Normalizer:
         corpus: Corpus,
         *more: Corpus,
         dev: Corpus | None = None,
+        base: Path | None = None,
         config: Path = "default",
         tasks: Iterable[Task] = (),
         target_texts: Iterable[Path] = (),
@@ -71,6 +72,7 @@ class Normalizer:
         training: dict[str, object] = {
             "corpora": [as_corpus(each) for each in (corpus, *more)],
             "dev": None if dev is None else as_corpus(dev),
+            "base": base,
             "config": config,
             "tasks": many(tasks, "tasks"),
             "target_texts": many(target_texts, "files"),

@@ -54,6 +54,7 @@ impl Settings {
 pub struct Training {
     corpora: Vec<Given<Vec<Pairs>>>,
     dev: Option<Given<Vec<Pairs>>>,
+    base: Option<PathBuf>,
     config: PathBuf,
     tasks: Vec<String>,
     target_texts: Vec<PathBuf>,
@@ -73,6 +74,7 @@ impl Training {
         }
         let corpus = |given: Given<_>| given.corpus(&reading);
         trainer = self.dev.map(corpus).transpose()?.into_iter().fold(trainer, Trainer::dev);
+        trainer = self.base.into_iter().fold(trainer, Trainer::base);
         trainer = self.target_texts.into_iter().fold(trainer, Trainer::target_text);
         trainer = self.wordlists.into_iter().fold(trainer, Trainer::wordlist);
         trainer = self.lms.into_iter().fold(trainer, Trainer::lm);

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 /// Train a model on a corpus
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  normwerk train corrected.tsv --base gsw -o my.model
   normwerk train train.tsv --dev dev.tsv -o my.model
   normwerk train chat.tsv sms.tsv --config fast --wordlist words.txt -o my.model
   normwerk train corpus.xlsx --source-column Dialekt --target-column Deutsch -o my.model
@@ -35,13 +36,16 @@ pub struct Arguments {
     /// The corpus to tune on [default: a tenth of the training data, which is learned afterwards]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
+    /// Add the corpus to this model, gsw or a file. It takes seconds, and works from ten pairs on
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["task", "target_text", "wordlist", "lm"])]
+    base: Option<PathBuf>,
     /// A preset (default, fast, lusetti2018, notam, bravin2020) or a TOML file
     #[arg(long, value_name = "PRESET|FILE", default_value = "default")]
     config: PathBuf,
     /// Plain text in the standard language; may be repeated
     #[arg(long, value_name = "FILE")]
     target_text: Vec<PathBuf>,
-    /// Standard words, one a line; may be repeated
+    /// Standard words, one a line, each perhaps with a count and a class; may be repeated
     #[arg(long, value_name = "FILE")]
     wordlist: Vec<PathBuf>,
     /// A language model in ARPA format, gzipped or not; may be repeated
@@ -79,6 +83,7 @@ impl Arguments {
             .reading(self.reading.options())
             .checkpoints(self.checkpoints.as_ref().unwrap_or(&own_folder))
             .on_progress(super::progress::reporter());
+        trainer = self.base.into_iter().fold(trainer, Trainer::base);
         trainer = self.task.into_iter().fold(trainer, Trainer::task);
         trainer = self.target_text.iter().fold(trainer, Trainer::target_text);
         trainer = self.wordlist.iter().fold(trainer, Trainer::wordlist);

@@ -55,7 +55,7 @@ pub struct Comparison(pub(super) Results);
 
 fn lexicon<'a>(corpora: impl Iterator<Item = &'a Corpus>) -> Lexicon {
     let sentences: Vec<_> = corpora.flat_map(Corpus::sentences).collect();
-    Lexicon::train(&sentences.iter().collect::<Vec<_>>(), &[])
+    Lexicon::train(&sentences.iter().collect::<Vec<_>>())
 }
 
 impl Evaluator<'_> {

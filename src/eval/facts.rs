@@ -66,7 +66,7 @@ impl Corpus {
             "units": self.units(),
             "changed_units": pairs().filter(|pair| pair.0 != pair.1).count(),
             "alignments": alignments,
-            "distinct": Lexicon::train(&self.sentences().iter().collect::<Vec<_>>(), &[]).facts(),
+            "distinct": Lexicon::train(&self.sentences().iter().collect::<Vec<_>>()).facts(),
         }))
     }
 }

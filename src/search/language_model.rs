@@ -1,6 +1,11 @@
 //! Language models as scorers of characters. Scores are natural logarithms.
 
-mod close;
+mod trie;
+mod vocabulary;
+mod word_list;
+
+pub use vocabulary::Vocabulary;
+pub use word_list::{Listed, WordList};
 
 use super::{END, SPACE, Scorer, State, Symbol};
 use crate::text::{fold, mix};
@@ -8,7 +13,9 @@ use normwerk_lm::{self as lm, Model, WordId};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::f32::consts::LN_10;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+use trie::Trie;
+use vocabulary::Scores;
 
 /// What a language model's symbols are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +23,8 @@ use std::sync::OnceLock;
 pub enum Level {
     Word,
     Character,
+    /// The classes that a word list gives the words. Such a model sees only across units.
+    Class,
 }
 
 /// Letters that the training targets write otherwise, such as `ss` for `ß`.
@@ -27,55 +36,6 @@ impl Orthography {
         self.0.iter().fold(text, |text, (letter, spelling)| {
             if text.contains(*letter) { text.replace(*letter, spelling) } else { text }
         })
-    }
-}
-
-/// A model's vocabulary as a trie over folded characters.
-#[derive(Debug)]
-struct Spellings {
-    /// Node 0 is the root. Each holds its word, and where its edges start; they end at the next's.
-    nodes: Vec<(WordId, u32)>,
-    /// Edge `i` leads to node `i + 1`.
-    edges: Vec<Symbol>,
-}
-
-impl Spellings {
-    fn new(model: &Model, orthography: &Orthography) -> Self {
-        let mut words: Vec<(String, WordId)> =
-            model.words().map(|(word, id)| (spelling(word, orthography), id)).collect();
-        // Of spellings that differ only in case, the most probable one stands for all.
-        let score = |id| model.score(Model::EMPTY, id).0;
-        words.sort_unstable_by(|a, b| {
-            a.0.cmp(&b.0).then_with(|| score(b.1).total_cmp(&score(a.1))).then(a.1.cmp(&b.1))
-        });
-        let mut trie = Self { nodes: Vec::new(), edges: Vec::new() };
-        let mut queue = std::collections::VecDeque::from([(&words[..], 0)]);
-        while let Some((words, depth)) = queue.pop_front() {
-            let next = |word: &(String, WordId)| word.0[depth..].chars().next();
-            let own = words.first().filter(|word| next(word).is_none());
-            trie.nodes.push((own.map_or(lm::UNKNOWN, |word| word.1), trie.edges.len() as u32));
-            for branch in words.chunk_by(|a, b| next(a) == next(b)) {
-                if let Some(character) = next(&branch[0]) {
-                    trie.edges.push(character.into());
-                    queue.push_back((branch, depth + character.len_utf8()));
-                }
-            }
-        }
-        trie.nodes.push((lm::UNKNOWN, trie.edges.len() as u32));
-        trie
-    }
-
-    #[inline]
-    fn follow(&self, node: u32, symbol: Symbol) -> Option<u32> {
-        let (first, end) = (self.nodes[node as usize].1, self.nodes[node as usize + 1].1);
-        let found = self.edges[first as usize..end as usize].binary_search(&symbol).ok()?;
-        Some(first + found as u32 + 1)
-    }
-
-    fn id(&self, mut symbols: impl Iterator<Item = Symbol>) -> WordId {
-        symbols
-            .try_fold(0, |node, symbol| self.follow(node, symbol))
-            .map_or(lm::UNKNOWN, |node| self.nodes[node as usize].0)
     }
 }
 
@@ -95,7 +55,7 @@ pub struct Ngrams {
     pub model: Model,
     orthography: Orthography,
     #[serde(skip)]
-    spellings: OnceLock<Spellings>,
+    spellings: OnceLock<Trie>,
     #[serde(skip)]
     characters: OnceLock<Characters>,
 }
@@ -108,9 +68,9 @@ struct Characters {
 }
 
 impl Characters {
-    fn new(spellings: &Spellings) -> Self {
-        let firsts = &spellings.edges[..spellings.nodes[1].1 as usize];
-        let id = |symbol| spellings.id([symbol].into_iter());
+    fn new(spellings: &Trie) -> Self {
+        let firsts = &spellings.edges[..spellings.edges_of(0).len()];
+        let id = |symbol| spellings.id([symbol]);
         let rare = firsts.iter().map(|&symbol| (symbol, id(symbol))).chain([(END, lm::END)]);
         Self { common: (0..0x500).map(id).collect(), rare: rare.collect() }
     }
@@ -126,8 +86,18 @@ impl Ngrams {
         Self { level, model, orthography, spellings: OnceLock::new(), characters: OnceLock::new() }
     }
 
-    fn spellings(&self) -> &Spellings {
-        self.spellings.get_or_init(|| Spellings::new(&self.model, &self.orthography))
+    fn spellings(&self) -> &Trie {
+        self.spellings.get_or_init(|| {
+            let words =
+                self.model.words().map(|(word, id)| (spelling(word, &self.orthography), id));
+            let mut words: Vec<(String, WordId)> = words.collect();
+            // Of spellings that differ only in case, the most probable one stands for all.
+            let score = |id| self.model.score(Model::EMPTY, id).0;
+            words.sort_unstable_by(|a, b| {
+                a.0.cmp(&b.0).then_with(|| score(b.1).total_cmp(&score(a.1))).then(a.1.cmp(&b.1))
+            });
+            Trie::new(&words)
+        })
     }
 
     /// The id of a folded word.
@@ -142,6 +112,8 @@ pub enum LanguageModel {
     Ngrams(Box<Ngrams>),
     /// A word model in one of KenLM's binary formats.
     Kenlm(super::kenlm::Binary),
+    /// Unigrams, from a word list with counts or classes.
+    List(Arc<WordList>),
 }
 
 impl From<Ngrams> for LanguageModel {
@@ -159,6 +131,21 @@ impl LanguageModel {
         if let Self::Ngrams(ngrams) = self { Some(ngrams) } else { None }
     }
 
+    pub fn list(&self) -> Option<&Arc<WordList>> {
+        if let Self::List(list) = self { Some(list) } else { None }
+    }
+
+    /// The words of a word model, unless it is a KenLM binary.
+    pub fn vocabulary(&self) -> Option<Vocabulary<'_>> {
+        match self {
+            Self::Ngrams(ngrams) if ngrams.level == Level::Word => {
+                Some(Vocabulary { trie: ngrams.spellings(), scores: Scores::Ngrams(&ngrams.model) })
+            }
+            Self::List(list) => Some(Vocabulary { trie: &list.trie, scores: Scores::List(list) }),
+            _ => None,
+        }
+    }
+
     /// A character model gives one score. A word model gives two: that of the words, and minus
     /// the number of unknown ones. An `eager` one gives them as soon as a word can't be a known
     /// one, and not only at its end.
@@ -169,10 +156,8 @@ impl LanguageModel {
                     ngrams.characters.get_or_init(|| Characters::new(ngrams.spellings()));
                 Box::new(CharacterScorer::new(&ngrams.model, characters))
             }
-            Self::Ngrams(ngrams) => {
-                Box::new(WordScorer { model: &ngrams.model, spellings: ngrams.spellings(), eager })
-            }
             Self::Kenlm(binary) => binary.scorer(),
+            _ => Box::new(WordScorer { words: self.vocabulary().expect("no class model"), eager }),
         }
     }
 }
@@ -221,8 +206,7 @@ impl Scorer for CharacterScorer<'_> {
 /// Its state is the model's state above the node that the unfinished word has reached. A unit can
 /// stand anywhere in a sentence, so it starts without history and no sentence end is scored.
 struct WordScorer<'a> {
-    model: &'a Model,
-    spellings: &'a Spellings,
+    words: Vocabulary<'a>,
     eager: bool,
 }
 
@@ -245,16 +229,16 @@ impl Scorer for WordScorer<'_> {
             let word = match (symbol, node) {
                 (SPACE | END, 0) => None,
                 (SPACE | END, LOST) => (!self.eager).then_some(lm::UNKNOWN),
-                (SPACE | END, _) => Some(self.spellings.nodes[node as usize].0),
+                (SPACE | END, _) => Some(self.words.trie.word(node)),
                 (_, LOST) => None,
                 _ => {
-                    node = self.spellings.follow(node, symbol).unwrap_or(LOST);
+                    node = self.words.trie.follow(node, symbol).unwrap_or(LOST);
                     (node == LOST && self.eager).then_some(lm::UNKNOWN)
                 }
             };
             if let Some(word) = word {
                 let score;
-                (score, history) = self.model.score(history, word);
+                (score, history) = self.words.score(history, word);
                 scores[0] += score * LN_10;
                 scores[1] -= f32::from(word == lm::UNKNOWN);
             }

@@ -11,7 +11,7 @@ pub fn language_model(level: Level, order: usize, texts: &[impl AsRef<str>]) -> 
     let mut estimator = Estimator::default();
     for text in texts.iter().map(AsRef::as_ref) {
         match level {
-            Level::Word => estimator.add(text.split_whitespace(), 1),
+            Level::Word | Level::Class => estimator.add(text.split_whitespace(), 1),
             Level::Character => estimator.add(text.split_inclusive(|_| true), 1),
         }
     }
@@ -25,7 +25,7 @@ pub fn fluency(model: &LanguageModel, text: &str) -> Vec<f32> {
     let natural = |score| score * std::f32::consts::LN_10;
     match level {
         Level::Character => vec![natural(model.sentence(text.split_inclusive(|_| true)))],
-        Level::Word => vec![
+        Level::Word | Level::Class => vec![
             natural(model.score_all(normwerk_lm::Model::EMPTY, ids()).0),
             -(ids().filter(|&id| id == normwerk_lm::UNKNOWN).count() as f32),
         ],

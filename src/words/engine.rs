@@ -49,9 +49,9 @@ impl Engine for WordModel {
             let own = model.ngrams().map(|ngrams| &ngrams.model);
             json!({
                 "level": model.level(),
-                "order": own.map(|model| model.order()),
+                "order": own.map(|model| model.order()).or(model.list().map(|_| 1)),
                 "source": role.source,
-                "ngrams": own.map(|model| model.ngrams()),
+                "ngrams": own.map(|model| model.ngrams()).or(model.list().map(|list| list.len())),
                 "systems": role.systems,
             })
         });

@@ -57,8 +57,10 @@ pub struct Explanation {
 impl WordModel {
     pub fn explain(&self, text: &str) -> Explanation {
         let (segment, sources) = (Segment::raw(text, 0), &self.sources());
-        let all = [Tokens::new(&segment, &self.knowledge, &Options::default())];
-        let (proposals, [all]) = (self.propose(sources, &all, Device::Cpu), &all);
+        let mut all = Tokens::new(&segment, &self.knowledge, &Options::default());
+        let mut proposals =
+            self.propose(sources, std::slice::from_ref(&all), Device::Cpu).remove(0);
+        let (foreign, all) = (self.keep_still(sources, &mut all, &mut proposals), &all);
         let mut end = 0;
         let explain = |forms: Vec<Scored>| {
             let at = end;
@@ -85,9 +87,8 @@ impl WordModel {
                 candidates: forms.into_iter().filter(|_| !unit.copied).map(form).collect(),
             }
         };
-        let chosen = self.choose(sources, all, &proposals[0], usize::MAX);
-        let foreign = chosen.is_none();
-        let units = chosen.into_iter().flatten().map(explain).collect();
+        let chosen = self.choose(sources, all, &proposals, usize::MAX).into_iter();
+        let units = chosen.filter(|_| !foreign).map(explain).collect();
         Explanation { text: text.into(), foreign, units }
     }
 }

@@ -22,6 +22,15 @@ pub fn files<'a>(
         }),
     ];
     for ((role, model), number) in words.roles.iter().zip(&knowledge.models).zip(1..) {
+        if let Some(list) = model.list() {
+            files.push(Export::new(format!("lm-{number}-wordlist.tsv"), |file| {
+                for (word, listed) in list.words() {
+                    writeln!(file, "{word}\t{:.2}\t{}", listed.score(), listed.class)?;
+                }
+                Ok(())
+            }));
+            continue;
+        }
         let Some(ngrams) = model.ngrams() else {
             note(format!("language model {number} is a KenLM binary, and is left out"));
             continue;

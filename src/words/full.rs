@@ -1,8 +1,9 @@
 //! The system `full`: propose, choose in context, and restore the letter case.
 
+use super::conventions::Conventions;
 use super::features::ToRecase;
-use super::foreign::familiarity;
 use super::knowledge::{Sources, Token};
+use super::languages::{self, OWN, STANDARD};
 use super::lattice::Lattice;
 use super::model::WordModel;
 use super::propose::Proposals;
@@ -26,7 +27,13 @@ impl WordModel {
         let sources = self.sources();
         let proposals = self.propose(&sources, &all, device);
         let all = all.into_par_iter().zip(proposals);
-        all.map(|(all, proposals)| self.in_context(&sources, &all, &proposals, options)).collect()
+        let finish = |(mut all, mut proposals): (Tokens, Vec<_>)| {
+            let is_foreign = self.keep_still(&sources, &mut all, &mut proposals);
+            let mut result = self.in_context(&sources, &all, &proposals, options);
+            result.flags.extend(is_foreign.then(|| "foreign".into()));
+            result
+        };
+        all.map(finish).collect()
     }
 
     pub(super) fn propose(
@@ -42,28 +49,48 @@ impl WordModel {
         })
     }
 
-    /// The forms of each unit, or none if the message is in another language.
+    /// Leaves alone the stretches in other languages, and the words of those that are standard.
+    /// Returns whether the whole text is foreign.
+    pub(super) fn keep_still(
+        &self,
+        sources: &Sources,
+        all: &mut Tokens,
+        proposals: &mut [Arc<Proposals>],
+    ) -> bool {
+        if self.rankers.margins.is_empty() {
+            return false;
+        }
+        let likelihoods: Vec<_> = proposals.iter().map(|own| &own.likelihoods).collect();
+        let found = languages::identify(&self.rankers.margins, &all.tokens, &likelihoods);
+        // Who starts without a capital types none, so nouns still need theirs.
+        let first = all.tokens.iter().find(|token| !token.copied);
+        let has_capitals = first.is_some_and(|token| token.source != token.key);
+        let restyles = self.conventions.iter().any(Conventions::restyles);
+        for (at, &language) in found.iter().enumerate().filter(|(_, language)| **language != OWN) {
+            let token = &mut all.tokens[at];
+            if !token.copied {
+                token.copied = language != STANDARD || (has_capitals && !restyles);
+                proposals[at] = Arc::new(proposals[at].only_copy(sources, &token.key));
+            }
+        }
+        !found.is_empty() && found.iter().all(|&language| language > STANDARD)
+    }
+
+    /// The forms of each unit.
     pub(super) fn choose(
         &self,
         sources: &Sources,
         all: &Tokens,
         proposals: &[Arc<Proposals>],
         count: usize,
-    ) -> Option<Vec<Vec<Scored>>> {
+    ) -> Vec<Vec<Scored>> {
         let proposals: Vec<&Proposals> = proposals.iter().map(Arc::as_ref).collect();
-        if self
-            .rankers
-            .foreign_below
-            .is_some_and(|limit| familiarity(&all.tokens, &proposals) < limit)
-        {
-            return None;
-        }
         let joins = |at: usize| match all.given {
             true => self.rankers.merges_units && all.follows_space(at),
             false => all.follows_space(at),
         };
         let lattice = Lattice::new(sources, &all.tokens, &proposals);
-        Some(context::choose(&self.rankers, lattice, &joins, count))
+        context::choose(&self.rankers, lattice, &joins, count)
     }
 
     fn in_context(
@@ -74,19 +101,12 @@ impl WordModel {
         options: &Options,
     ) -> Normalized {
         // Looking further finds how probable the unchanged word is.
-        let count = if options.min_confidence > 0.0 { usize::MAX } else { options.nbest };
-        let Some(units) = self.choose(sources, all, proposals, count) else {
-            let copy = |at: usize| {
-                let own = proposals[at].candidates.iter().find(|candidate| candidate.copies);
-                vec![Alternative::new(
-                    all.source(at..at + 1),
-                    own.map_or(0.0, |copy| copy.prior.exp()).max(0.5),
-                )]
-            };
-            let mut result = all.word_by_word(&self.knowledge, options, copy);
-            result.flags.push("foreign".into());
-            return result;
+        let count = if options.min_confidence > 0.0 || !self.conventions.is_empty() {
+            usize::MAX
+        } else {
+            options.nbest
         };
+        let units = self.choose(sources, all, proposals, count);
         let (mut outcomes, mut at) = (Vec::with_capacity(all.tokens.len()), 0);
         for forms in units {
             let (end, merged) = (at + forms[0].tokens, forms[0].tokens > 1);
@@ -106,8 +126,14 @@ impl WordModel {
                 );
                 Alternative::new(form, scored.probability * case)
             };
+            let finished = || {
+                let apply = |forms, conventions: &Conventions| {
+                    conventions.apply(&self.knowledge, all.source(at..end), forms)
+                };
+                self.conventions.iter().fold(forms.iter().map(cased).collect(), apply)
+            };
             if merged && all.given {
-                let best = cased(&forms[0]);
+                let best = finished().swap_remove(0);
                 let form = |token: usize| {
                     vec![Alternative::new(
                         if token == at { best.normalized.as_str() } else { "" },
@@ -125,9 +151,7 @@ impl WordModel {
                 } else {
                     proposals[at].category
                 };
-                outcomes.push(
-                    all.outcome(at..end, category, options, || forms.iter().map(cased).collect()),
-                );
+                outcomes.push(all.outcome(at..end, category, options, finished));
             }
             at = end;
         }

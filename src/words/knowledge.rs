@@ -4,9 +4,10 @@ use super::letters::Letters;
 use super::lexicon::Lexicon;
 use super::protection::Exceptions;
 use super::settings::{Full, Part};
-use crate::search::language_model::{LanguageModel, Level, Ngrams};
+use crate::search::language_model::{LanguageModel, Level, Ngrams, Vocabulary, WordList};
 use crate::text::tokenize::is_protected;
 use crate::text::{LONGEST_WORD, fold};
+use normwerk_lm::WordId;
 use normwerk_phrase_tables::Table as PhraseTable;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -36,14 +37,20 @@ pub struct Token<'a> {
 }
 
 impl Knowledge {
+    /// The first word list that has counts or classes.
+    pub fn list(&self) -> Option<&WordList> {
+        self.models.iter().find_map(|model| model.list()).map(Arc::as_ref)
+    }
+
+    /// Those of these language models that score characters.
     pub fn models(&self, numbers: &[usize]) -> Vec<&LanguageModel> {
-        numbers.iter().map(|&number| &*self.models[number]).collect()
+        let models = numbers.iter().map(|&number| &*self.models[number]);
+        models.filter(|model| model.level() != Level::Class).collect()
     }
 
     /// Whether a folded word is one of the standard language, as far as the word models know.
     pub fn is_standard(&self, word: &str) -> bool {
-        let mut models = self.models.iter().filter_map(|model| model.ngrams());
-        models.any(|ngrams| ngrams.level == Level::Word && ngrams.id(word) != normwerk_lm::UNKNOWN)
+        self.models.iter().filter_map(|model| model.vocabulary()).any(|words| words.has(word))
     }
 
     /// A token without a known character is copied. Protection ends where the corpus changes such a token.
@@ -64,8 +71,9 @@ impl Knowledge {
 pub struct Sources<'a> {
     pub knowledge: &'a Knowledge,
     pub models: Vec<&'a LanguageModel>,
-    /// The word models that see across units.
+    /// The models of words and of classes that see across units.
     pub sequences: Vec<&'a Ngrams>,
+    pub list: Option<&'a WordList>,
     /// Of CSMT, tuned on new words.
     pub weights: &'a [f32],
     pub settings: &'a Full,
@@ -80,11 +88,26 @@ impl<'a> Sources<'a> {
         settings: &'a Full,
     ) -> Self {
         let models = knowledge.models(used);
-        let mut sources = Self { knowledge, sequences: Vec::new(), models, weights, settings };
-        if settings.uses(Part::Sequence) {
-            sources.sequences = sources.word_models().filter(|it| it.model.order() > 1).collect();
+        let ngrams = used.iter().filter_map(|&number| knowledge.models[number].ngrams());
+        let sequences = ngrams.filter(|it| {
+            it.level != Level::Character && it.model.order() > 1 && settings.uses(Part::Sequence)
+        });
+        Self {
+            knowledge,
+            sequences: sequences.collect(),
+            list: knowledge.list(),
+            models,
+            weights,
+            settings,
         }
-        sources
+    }
+
+    /// A folded word's id in one of the `sequences`.
+    pub fn id(&self, sequence: &Ngrams, word: &str) -> WordId {
+        match self.list.filter(|_| sequence.level == Level::Class) {
+            Some(list) => sequence.model.id(&list.class_name(word)),
+            None => sequence.id(word),
+        }
     }
 
     /// The number of scores that the language models give a text.
@@ -92,13 +115,12 @@ impl<'a> Sources<'a> {
         self.models.iter().map(|model| if model.level() == Level::Word { 2 } else { 1 }).sum()
     }
 
-    pub fn word_models(&self) -> impl Iterator<Item = &'a Ngrams> {
-        let ngrams = self.models.iter().filter_map(|model| model.ngrams());
-        ngrams.filter(|ngrams| ngrams.level == Level::Word)
+    pub fn vocabularies(&self) -> impl Iterator<Item = Vocabulary<'a>> {
+        self.models.iter().filter_map(|model| model.vocabulary())
     }
 
     /// Whether a word model has this folded word.
     pub fn is_word(&self, word: &str) -> bool {
-        self.word_models().any(|ngrams| ngrams.id(word) != normwerk_lm::UNKNOWN)
+        self.vocabularies().any(|words| words.has(word))
     }
 }

@@ -4,7 +4,7 @@ use super::knowledge::{Sources, Token};
 use super::propose::{Candidate, Evidence, Proposals};
 use super::settings::Part;
 use crate::text::LONGEST_MERGE;
-use normwerk_lm::{END, State, UNKNOWN};
+use normwerk_lm::{END, State};
 
 /// The weight of the word models in the first guess, for base-10 logarithms.
 const FIRST_GUESS: f32 = 1.0;
@@ -141,11 +141,8 @@ impl<'a> Lattice<'a> {
                         .map(|at| self.proposals[at].candidates[0].form.as_str())
                         .concat(),
                 ];
-                let in_vocabulary = |word: &&String| {
-                    let models = self.sources.models.iter().filter_map(|model| model.ngrams());
-                    word.chars().count() > 3
-                        && models.into_iter().any(|ngrams| ngrams.id(word) != UNKNOWN)
-                };
+                let in_vocabulary =
+                    |word: &&String| word.chars().count() > 3 && self.sources.is_word(word);
                 let known = lexicon.forms(&glued[0]).first().map(|form| &form.text);
                 for form in known.into_iter().chain(glued.iter().filter(in_vocabulary)) {
                     add(form, -5.0, Evidence { vocabulary: true, ..Evidence::default() });

@@ -27,6 +27,11 @@ impl Letters {
         }))
     }
 
+    /// The model with history.
+    pub fn model(&self) -> &Model {
+        &self.0[0]
+    }
+
     pub fn knows(&self, character: char) -> bool {
         id(&self.0[1], character) != UNKNOWN
     }

@@ -10,14 +10,15 @@
 //! reads and writes it.
 
 mod cache;
+mod conventions;
 mod csmt;
 mod engine;
 mod explain;
 mod export;
 mod features;
-mod foreign;
 mod full;
 mod knowledge;
+mod languages;
 mod lattice;
 mod letters;
 mod lexicon;
@@ -37,4 +38,4 @@ pub use explain::{ExplainedForm, ExplainedUnit, Explanation};
 pub use lexicon::Lexicon;
 pub use model::WordModel;
 pub use propose::Evidence;
-pub use train::{Resources, train};
+pub use train::{Resources, base, train};

@@ -1,6 +1,7 @@
 //! A word model, and how its parts make the four systems.
 
 use super::cache::Cache;
+use super::conventions::Conventions;
 use super::knowledge::{Knowledge, Sources};
 use super::neural::{self, Tuned};
 use super::propose::Proposals;
@@ -37,6 +38,8 @@ pub struct WordModel {
     pub csmt_weights: Vec<f32>,
     pub nets: Option<Tuned>,
     pub rankers: Rankers,
+    /// Of each corpus that was added after training, in that order.
+    pub conventions: Vec<Conventions>,
     pub(super) proposals: Cache<Proposals>,
     /// Of `csmt` and of `nmt`.
     pub(super) outputs: [Cache<Outputs>; 2],
@@ -45,7 +48,19 @@ pub struct WordModel {
 impl WordModel {
     pub(super) fn untuned(settings: Settings, knowledge: Knowledge, roles: Vec<Role>) -> Self {
         let (origin, csmt_weights, nets, rankers, proposals, outputs) = Default::default();
-        Self { settings, origin, knowledge, roles, csmt_weights, nets, rankers, proposals, outputs }
+        let conventions = Vec::new();
+        Self {
+            settings,
+            origin,
+            knowledge,
+            roles,
+            csmt_weights,
+            nets,
+            rankers,
+            conventions,
+            proposals,
+            outputs,
+        }
     }
 
     /// The numbers of the language models that a system uses.

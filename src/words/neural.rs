@@ -17,7 +17,7 @@ pub fn first_weights(models: &[&LanguageModel]) -> Vec<Weight> {
     for model in models {
         match model.level() {
             Level::Character => weights.push(Weight::positive(0.05)),
-            Level::Word => weights.extend([0.05, 0.3].map(Weight::positive)),
+            Level::Word | Level::Class => weights.extend([0.05, 0.3].map(Weight::positive)),
         }
     }
     weights

@@ -140,7 +140,9 @@ impl Exceptions {
             }
         }
         kinds.retain(|_, [changed, kept]| *changed >= 20.0 && 2.0 * *changed > *kept);
-        tokens.retain(|_, [changed, kept]| changed > kept);
+        // A word that is spelled like a unit follows a number now and then by chance.
+        let least = |kind: Kind| if kind == Kind::Unit { 5.0 } else { 0.0 };
+        tokens.retain(|(kind, _), [changed, kept]| changed > kept && *changed >= least(*kind));
         Self { kinds: kinds.into_keys().collect(), tokens: tokens.into_keys().collect() }
     }
 

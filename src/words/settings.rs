@@ -109,6 +109,13 @@ pub struct Full {
     /// The context ranker has two to this power of hashed weights, and the others a quarter as many.
     pub bits: usize,
     pub without: Vec<Part>,
+    /// How many times as much it weighs to change a right word as to leave a wrong one.
+    #[serde(default = "even")]
+    pub caution: f32,
+}
+
+fn even() -> f32 {
+    1.0
 }
 
 impl Full {
@@ -158,6 +165,7 @@ impl Settings {
             ("neural.schedule.clip", schedule.clip, 0.001, 1e6),
             ("neural.schedule.dropout", schedule.dropout, 0.0, 0.9),
             ("neural.schedule.label_smoothing", schedule.label_smoothing, 0.0, 0.9),
+            ("full.caution", full.caution, 0.01, 100.0),
             ("full.rare", full.rare, 0.0, 1e9),
         ];
         let counts = counts
@@ -176,6 +184,12 @@ impl Settings {
                 }
                 _ if entry.systems.contains(&System::Baseline) => {
                     "names the baseline, which uses no language model"
+                }
+                _ if entry.level == Some(Level::Class)
+                    && (entry.systems != [System::Full]
+                        || matches!(entry.source, Source::Arpa | Source::Wordlist)) =>
+                {
+                    "is a class model, which only `full` uses, and which is counted from running text"
                 }
                 Source::Arpa if entry.with_targets => "can't add the targets to an ARPA file",
                 Source::Arpa => continue,

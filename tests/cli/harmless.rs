@@ -104,6 +104,30 @@ fn spelled_out_umlauts_and_lengthened_letters_find_their_word() {
 }
 
 #[test]
+fn names_and_standard_german_stay() {
+    assert_stay(&["Ueli Gfeller", "San Francisco und LA", "Hans A. Keller", "Vitamin D"]);
+    for text in ["Es gibt einige Filme.", "Ich habe es von ihm.", "Wir treffen uns am Bahnhof."] {
+        assert_eq!(normalize(text), text);
+    }
+    assert_has(&normalize("en Frosch"), " Frosch");
+    assert_become(&[("s'isch guet", "es ist gut"), ("ICH HA KEI ZIIT", "ICH HABE KEINE ZEIT")]);
+}
+
+#[test]
+fn each_stretch_in_another_language_stays() {
+    for text in ["on y va", "me too", "ci vediamo domani", "see you at the station"] {
+        assert_eq!(normalize(text), text);
+    }
+    for (dialect, standard, foreign) in [
+        ("ich chume spöter", "ich komme später", "i am so sorry for the delay"),
+        ("hüt hani kei ziit", "heute habe ich keine Zeit", "mais on se voit demain si tu veux"),
+    ] {
+        assert_eq!(normalize(&format!("{dialect}, {foreign}")), format!("{standard}, {foreign}"));
+        assert_eq!(normalize(&format!("{foreign}. {dialect}")), format!("{foreign}. {standard}"));
+    }
+}
+
+#[test]
 fn a_corpus_that_changes_such_tokens_wins() {
     let own =
         "gib\tgib\nWM\tWeltmeisterschaft\n\nhüt\theute\nz.B.\tzum Beispiel\n\ngn8\tgute Nacht\n\n";

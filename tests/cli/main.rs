@@ -2,6 +2,7 @@
 
 mod audit;
 mod bad_input;
+mod base;
 mod compare;
 mod evaluate;
 mod experiment;

@@ -47,6 +47,30 @@ fn a_word_list_decides_new_words() {
 }
 
 #[test]
+fn counts_decide_between_listed_words_however_the_list_is_written() {
+    let folder = undecided();
+    let layouts: [fn(&str, u32) -> String; 5] = [
+        |word, count| format!("{word}\t{count}\n"),
+        |word, count| format!("{count:7} {word}\r\n"),
+        |word, count| format!("\"{word}\";{count};NOUN\n"),
+        |word, count| format!("{word},{:.3}\n", (f64::from(count) / 30_000.0).ln()),
+        |word, count| format!("{word}\tNOUN\t{:.3}\n", (f64::from(count) / 30_000.0).log10()),
+    ];
+    let wrong = |word: &String| match word.contains("ie") {
+        true => word.replace("ie", "ei"),
+        false => word.replace("ei", "ie"),
+    };
+    for (layout, forms) in layouts.into_iter().zip(FORMS.into_iter().cycle()) {
+        let right = targets(&folder, forms);
+        let rows = right.iter().map(|word| layout(word, 1000) + &layout(&wrong(word), 1));
+        folder.write("words.txt", format!("word\tcount\n{}", String::from_iter(rows)));
+        assert_decides(&folder, "--config fast --wordlist words.txt", forms);
+    }
+    folder.write("words.txt", "haus\t3\nmaus\t-2.5\n");
+    assert_has(&folder.fail("train train.tsv --wordlist words.txt -o x.model", ""), "line 2");
+}
+
+#[test]
 fn target_text_decides_new_words() {
     let folder = undecided();
     for forms in FORMS {

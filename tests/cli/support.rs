@@ -137,6 +137,12 @@ impl Folder {
         .unwrap()
     }
 
+    /// The standard error of a run that must succeed.
+    pub fn stderr(&self, arguments: &str) -> String {
+        let done = self.command(arguments).assert().success();
+        String::from_utf8(done.get_output().stderr.clone()).unwrap()
+    }
+
     /// The standard error of a run that must exit with 1.
     pub fn fail(&self, arguments: &str, input: &str) -> String {
         String::from_utf8(

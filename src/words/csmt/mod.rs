@@ -34,7 +34,7 @@ pub fn first_weights(models: &[&LanguageModel]) -> Vec<Weight> {
     for model in models {
         match model.level() {
             Level::Character => weights.push(Weight::positive(0.4 / characters as f32)),
-            Level::Word => weights.extend([0.03, 0.5].map(Weight::positive)),
+            Level::Word | Level::Class => weights.extend([0.03, 0.5].map(Weight::positive)),
         }
     }
     weights

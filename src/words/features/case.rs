@@ -9,7 +9,6 @@ use crate::text::case::Shape;
 use crate::text::{hash, mix, prefix, suffix};
 use crate::words::knowledge::Sources;
 use crate::words::knowledge::Token;
-use normwerk_lm::UNKNOWN;
 
 /// The tokens on each side that show how a writer uses capitals.
 const REACH: usize = 20;
@@ -50,8 +49,8 @@ fn kin(sources: &Sources, word: &str) -> Vec<u64> {
     let stem =
         (length.saturating_sub(3).max(3)..length).rev().find_map(|count| case(prefix(word, count)));
     let mut facts = vec![mix(1, head.unwrap_or(0)), mix(2, stem.unwrap_or(0))];
-    if let Some(largest) = sources.word_models().max_by_key(|ngrams| ngrams.model.order() == 1) {
-        facts.push(mix(3, u64::from(largest.id(word) == UNKNOWN)));
+    if let Some(largest) = sources.vocabularies().max_by_key(|words| words.is_unigrams()) {
+        facts.push(mix(3, u64::from(!largest.has(word))));
         for cut in (0..=1).filter(|cut| length > cut + 2) {
             let endings = largest.endings(prefix(word, length - cut), 3);
             facts.extend(

@@ -21,6 +21,8 @@ mod registry;
 mod spelling;
 mod stages;
 mod surroundings;
+mod word_list;
+mod writer;
 
 pub use choice::Choice;
 pub use registry::{FeatureSet, Features};
@@ -41,6 +43,8 @@ const GROUPS: &[&dyn FeatureGroup] = &[
     &merges::Merges,
     &surroundings::Surroundings,
     &case::Case,
+    &word_list::Counts,
+    &writer::Writer,
 ];
 
 /// All features that these sources give.

@@ -1,10 +1,12 @@
 //! The letter case that the training targets teach.
 
 use super::{Form, tally};
-use crate::text::case::{Shape, ends_sentence};
+use crate::search::language_model::WordList;
+use crate::text::case::{Shape, capitalize, ends_sentence};
 use crate::text::{Sentence, fold};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// How much a word counts at the start of a sentence, and outside the corpus.
 const WEAK: f32 = 0.3;
@@ -15,11 +17,22 @@ pub struct Capitals {
     words: FxHashMap<String, Vec<Form>>,
     /// For a source and a form with a tab between, its case where the words alone would give another.
     units: FxHashMap<String, String>,
+    /// Tells the case of the other words. The model stores it among its language models.
+    #[serde(skip)]
+    pub list: Option<Arc<WordList>>,
+}
+
+/// What other files say of the standard language's letter case.
+#[derive(Default)]
+pub struct Standard {
+    /// Words as they are written where their case is their own.
+    pub written: Vec<String>,
+    pub list: Option<Arc<WordList>>,
 }
 
 impl Capitals {
-    pub fn train(sentences: &[&Sentence], written: &[String]) -> Self {
-        let mut capitals = Self::default();
+    pub fn train(sentences: &[&Sentence], standard: &Standard) -> Self {
+        let mut capitals = Self { list: standard.list.clone(), ..Self::default() };
         if sentences.iter().flat_map(|s| &s.pairs).all(|pair| pair.target == pair.form) {
             return capitals;
         }
@@ -51,7 +64,7 @@ impl Capitals {
                 }
             }
         }
-        for word in written {
+        for word in &standard.written {
             tally(capitals.words.entry(fold(word)).or_default(), word, WEAK);
         }
         capitals
@@ -70,6 +83,16 @@ impl Capitals {
         capitals
     }
 
+    /// Adds another's counts.
+    pub fn absorb(&mut self, other: Self, weight: f32) {
+        for (word, spellings) in other.words {
+            let own = self.words.entry(word).or_default();
+            spellings.iter().for_each(|it| tally(own, &it.text, weight * it.count));
+            own.sort_by(|a, b| b.count.total_cmp(&a.count));
+        }
+        self.units.extend(other.units);
+    }
+
     /// The ways in which a folded word was written.
     pub fn spellings(&self, word: &str) -> &[Form] {
         self.words.get(word).map_or(&[], Vec::as_slice)
@@ -81,10 +104,19 @@ impl Capitals {
             return form.into();
         }
         self.units.get(&format!("{key}\t{form}")).cloned().unwrap_or_else(|| {
-            let words = form
-                .split(' ')
-                .map(|word| self.spellings(word).first().map_or(word, |usual| &usual.text));
-            words.collect::<Vec<_>>().join(" ")
+            let usual = |word: &str| match self.spellings(word).first() {
+                Some(usual) => usual.text.clone(),
+                None if self
+                    .list
+                    .as_ref()
+                    .and_then(|list| list.get_or_head(word))
+                    .is_some_and(|it| it.capital() > 0.6) =>
+                {
+                    word.split('-').map(capitalize).collect::<Vec<_>>().join("-")
+                }
+                None => word.into(),
+            };
+            form.split(' ').map(usual).collect::<Vec<_>>().join(" ")
         })
     }
 }

@@ -4,8 +4,8 @@
 mod capitals;
 mod neighbours;
 
-pub use capitals::Capitals;
-pub use neighbours::Neighbour;
+pub use capitals::{Capitals, Standard};
+pub use neighbours::{Neighbour, skeleton};
 
 use crate::text::case::{Shape, raise};
 use crate::text::tokenize::is_protected;
@@ -34,6 +34,8 @@ pub struct Lexicon {
     pub capitals: Capitals,
     #[serde(skip)]
     neighbours: OnceLock<Neighbours>,
+    #[serde(skip)]
+    total: OnceLock<f32>,
 }
 
 /// Adds to the count of a form, in the order of first appearance.
@@ -54,8 +56,11 @@ fn tabulate<'a>(
 }
 
 impl Lexicon {
-    /// `written` has further words in their standard case.
-    pub fn train(sentences: &[&Sentence], written: &[String]) -> Self {
+    pub fn train(sentences: &[&Sentence]) -> Self {
+        Self::train_with(sentences, &Standard::default())
+    }
+
+    pub fn train_with(sentences: &[&Sentence], standard: &Standard) -> Self {
         let pairs = || sentences.iter().flat_map(|s| s.pairs.iter().map(|pair| (pair, s.weight)));
         let forms =
             tabulate(pairs().map(|(pair, weight)| (pair.key.as_str(), pair.form.as_str(), weight)));
@@ -66,7 +71,7 @@ impl Lexicon {
                 .map(|&key| (key.into(), 0.0))
                 .collect(),
             forms: forms.into_iter().map(|(key, forms)| (key.into(), forms)).collect(),
-            capitals: Capitals::train(sentences, written),
+            capitals: Capitals::train(sentences, standard),
             ..Self::default()
         };
         for sentence in sentences.iter().filter(|_| !lexicon.apart.is_empty()).collect::<Vec<_>>() {
@@ -87,6 +92,21 @@ impl Lexicon {
         lexicon
     }
 
+    /// Adds another's counts for the sources that it has seen at most `rare` times.
+    pub fn absorb(&mut self, other: Self, weight: f32, rare: f32) {
+        for (key, forms) in other.forms {
+            if self.seen(&key) > rare {
+                continue;
+            }
+            self.apart.extend(other.apart.get(&key).map(|count| (key.clone(), weight * count)));
+            let own = self.forms.entry(key).or_default();
+            forms.iter().for_each(|form| tally(own, &form.text, weight * form.count));
+            own.sort_by(|a, b| b.count.total_cmp(&a.count));
+        }
+        self.capitals.absorb(other.capitals, weight);
+        (self.neighbours, self.total) = Default::default();
+    }
+
     pub fn forms(&self, key: &str) -> &[Form] {
         self.forms.get(key).map_or(&[], Vec::as_slice)
     }
@@ -102,6 +122,14 @@ impl Lexicon {
     /// How often a source was seen.
     pub fn seen(&self, key: &str) -> f32 {
         self.forms(key).iter().map(|form| form.count).sum()
+    }
+
+    /// How many units were seen.
+    pub fn total(&self) -> f32 {
+        // Summed as integers, since the order of a map is no part of the model.
+        let hundredths =
+            || self.forms.values().flatten().map(|form| (100.0 * form.count) as u64).sum::<u64>();
+        *self.total.get_or_init(|| hundredths() as f32 / 100.0)
     }
 
     /// Whether a source that was typed just so was kept, against the rule for its folded form.

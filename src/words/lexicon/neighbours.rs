@@ -29,7 +29,8 @@ pub struct Neighbours {
     sources_of: FxHashMap<u64, u32>,
 }
 
-fn skeleton(word: &str) -> String {
+/// A word without accents, signs and repeated letters.
+pub fn skeleton(word: &str) -> String {
     let mut letters: Vec<char> =
         word.nfkd().filter(|&c| c.is_alphanumeric() && !is_combining_mark(c)).collect();
     letters.dedup();

@@ -4,6 +4,7 @@ mod v1;
 
 use super::csmt;
 use super::knowledge::{Knowledge, Sources};
+use super::lexicon::Lexicon;
 use super::model::WordModel;
 use super::neural::{self, Tuned};
 use super::rank::{Misfit, StoredRankers};
@@ -24,8 +25,19 @@ const LANGUAGE_MODELS: Part = Part { name: "language models", version: 2 };
 const CSMT: Part = Part { name: "csmt", version: 2 };
 const NEURAL: Part = Part { name: "neural", version: 2 };
 const RANKERS: Part = Part { name: "context", version: 2 };
-const ALL: &[Part] =
-    &[CONFIGURATION, ORIGIN, LEXICON, LETTERS, EXCEPTIONS, LANGUAGE_MODELS, CSMT, NEURAL, RANKERS];
+const CONVENTIONS: Part = Part { name: "conventions", version: 1 };
+const ALL: &[Part] = &[
+    CONFIGURATION,
+    ORIGIN,
+    LEXICON,
+    LETTERS,
+    EXCEPTIONS,
+    LANGUAGE_MODELS,
+    CSMT,
+    NEURAL,
+    RANKERS,
+    CONVENTIONS,
+];
 
 #[derive(Serialize, Deserialize)]
 struct StoredModel {
@@ -56,6 +68,9 @@ impl WordModel {
         file.put(CSMT, &StoredCsmt { table, weights: self.csmt_weights.clone() });
         self.nets.iter().for_each(|nets| file.put(NEURAL, nets));
         file.put(RANKERS, &StoredRankers::of(&self.rankers));
+        if !self.conventions.is_empty() {
+            file.put(CONVENTIONS, &self.conventions);
+        }
     }
 
     pub fn read(file: &Reader) -> Result<Self> {
@@ -76,8 +91,10 @@ impl WordModel {
         };
         let (models, (lexicon, csmt)) =
             rayon::join(models, || rayon::join(|| file.get(LEXICON, table::unchanged), csmt));
-        let (roles, models) = models?.into_iter().map(|it| (it.role, it.model)).unzip();
-        let (StoredCsmt { table, weights }, lexicon) = (csmt?, lexicon?);
+        let (roles, models): (_, Vec<Arc<LanguageModel>>) =
+            models?.into_iter().map(|it| (it.role, it.model)).unzip();
+        let (StoredCsmt { table, weights }, mut lexicon): (_, Lexicon) = (csmt?, lexicon?);
+        lexicon.capitals.list = models.iter().find_map(|model| model.list()).cloned();
         let letters = file.get(LETTERS, table::unchanged)?;
         let exceptions = file.find(EXCEPTIONS, |_, bytes| keyed(bytes))?.unwrap_or_default();
         let knowledge =
@@ -94,6 +111,7 @@ impl WordModel {
             origin,
             nets,
             csmt_weights: weights,
+            conventions: file.find(CONVENTIONS, |_, bytes| keyed(bytes))?.unwrap_or_default(),
             ..Self::untuned(settings, knowledge, roles)
         };
 

@@ -6,6 +6,7 @@ use crate::search::language_model::LanguageModel;
 use crate::store::table::decode;
 use crate::store::{Decoded, v1};
 use crate::words::knowledge::Sources;
+use crate::words::languages::{self, LANGUAGES, STANDARD};
 use crate::words::model::Origin;
 use crate::words::neural::{Ensemble, Tuned};
 use crate::words::rank::{Calibration, StoredRanker, StoredRankers};
@@ -99,6 +100,11 @@ pub fn rankers(bytes: &[u8], sources: &Sources) -> Decoded<StoredRankers> {
     let proposers = ["lexicon", "copy", "csmt", "networks", "corrections", "neighbours"];
 
     let old: Rankers = decode(bytes)?;
+    // It passed whole messages through, by another measure.
+    const MARGIN: f32 = 4.0;
+    let foreign = (STANDARD + 1..LANGUAGES).filter(|&language| {
+        old.foreign_below.is_some() && !languages::is_at_home(sources.knowledge, language)
+    });
     Ok(StoredRankers {
         proposers: proposers.map(String::from).into(),
         csmt_weights: old.csmt_weights,
@@ -107,7 +113,7 @@ pub fn rankers(bytes: &[u8], sources: &Sources) -> Decoded<StoredRankers> {
         context: old.context.named(&context, "surroundings surroundings.traits merge.tokens")?,
         casing: old.casing.map(|ranker| ranker.named("", "case case.traits")).transpose()?,
         calibration: old.calibration.map(|(factor, shift)| Calibration { factor, shift }),
-        foreign_below: old.foreign_below,
+        margins: foreign.map(|language| (languages::name(language).into(), MARGIN)).collect(),
         merges_units: old.merges_units,
         from_list: old.from_list,
     })

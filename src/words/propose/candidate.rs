@@ -1,7 +1,9 @@
 //! A unit's forms once they are ranked without context.
 
+use crate::search::language_model::Listed;
 use crate::text::{Category, hash, mix, suffix};
 use crate::words::knowledge::Sources;
+use crate::words::languages::Likelihoods;
 use normwerk_lm::{Model, WordId};
 use serde::Serialize;
 
@@ -37,12 +39,15 @@ pub struct Candidate {
     /// What its neighbours see: its first word, its last, and endings.
     pub marks: [u64; 5],
     pub copies: bool,
+    /// What the word list has of its first word and of its last, or of their heads.
+    pub listed: [Option<Listed>; 2],
 }
 
 impl Candidate {
     pub fn new(sources: &Sources, key: &str, form: String, prior: f32, evidence: Evidence) -> Self {
         let words = sources.sequences.iter().map(|ngrams| {
-            let ids: Vec<WordId> = form.split_whitespace().map(|word| ngrams.id(word)).collect();
+            let ids: Vec<WordId> =
+                form.split_whitespace().map(|word| sources.id(ngrams, word)).collect();
             let alone = ngrams.model.score_all(Model::EMPTY, ids.iter().copied()).0;
             (ids, alone)
         });
@@ -67,6 +72,7 @@ impl Candidate {
             ],
             marks: [hash(first), hash(last), one, two, three],
             copies,
+            listed: [first, last].map(|word| sources.list?.get_or_head(word)),
             form,
         }
     }
@@ -82,8 +88,20 @@ pub struct Proposals {
     pub category: Category,
     /// How often it was seen in training.
     pub seen: f32,
-    /// How much it looks like a source of the corpus, if it is new.
-    pub odds: f32,
+    /// How probable it is in each language.
+    pub likelihoods: Likelihoods,
+    /// What the word list has of the unit itself.
+    pub listed: Option<Listed>,
+    /// Shared by the spellings that differ in accents, signs and repeated letters.
+    pub skeleton: u64,
     /// Its key and the key's endings.
     pub marks: [u64; 3],
+}
+
+impl Proposals {
+    /// For a unit that is known to be right as it stands.
+    pub fn only_copy(&self, sources: &Sources, key: &str) -> Self {
+        let copy = Candidate::new(sources, key, key.into(), 0.0, Evidence::default());
+        Self { candidates: vec![copy], none: -5.0, ..*self }
+    }
 }

@@ -14,7 +14,7 @@ fn corrections(sources: &Sources, word: &str) -> Vec<String> {
         return Vec::new();
     }
     let mut close: Vec<(String, f32)> =
-        sources.word_models().flat_map(|ngrams| ngrams.close_words(word)).collect();
+        sources.vocabularies().flat_map(|words| words.close_words(word)).collect();
     close.sort_by(|a, b| b.1.total_cmp(&a.1));
     close.into_iter().take(MOST).map(|close| close.0).collect()
 }

@@ -5,10 +5,12 @@
 //! stores which proposers it was trained with, and asks no others.
 
 mod candidate;
+mod compounds;
 mod copy;
 mod corrections;
 mod csmt;
 mod drafter;
+mod inflections;
 mod lexicon;
 mod neighbours;
 mod networks;
@@ -26,4 +28,6 @@ pub const PROPOSERS: &[&dyn Proposer] = &[
     &networks::Networks,
     &corrections::Corrections,
     &neighbours::Neighbours,
+    &inflections::Inflections,
+    &compounds::Compounds,
 ];

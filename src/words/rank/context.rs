@@ -1,6 +1,6 @@
 //! Choosing in the sentence.
 
-use super::ranker::Ranker;
+use super::ranker::{Ranker, normalize};
 use super::rankers::Rankers;
 use crate::text::Category;
 use crate::words::features::{Choice, FeatureSet, InContext};
@@ -74,11 +74,17 @@ pub fn choose(
     count: usize,
 ) -> Vec<Vec<Scored>> {
     let (mut choice, mut units) = (Choice::default(), Vec::with_capacity(lattice.tokens.len()));
+    let caution = lattice.sources.settings.caution.ln();
     while lattice.at < lattice.tokens.len() {
         let (own, merges) = (lattice.own(), lattice.merges(joins));
         let mut scores =
             scores((&rankers.features, &rankers.context), &lattice, &merges, &mut choice);
         rankers.calibration[class(own.category)].apply(&mut scores);
+        let copy = own.candidates.iter().position(|candidate| candidate.copies);
+        if let Some(copy) = copy.filter(|_| caution != 0.0) {
+            scores[copy] += caution;
+            normalize(&mut scores);
+        }
         let mut options: Vec<_> =
             own.candidates.iter().chain(&merges).zip(scores).enumerate().collect();
         options.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));

@@ -6,6 +6,8 @@ use crate::search::{Limits, spell, symbols};
 use crate::text::{hash, squeeze, suffix};
 use crate::words::features::{Choice, FeatureSet, Fused, FusedForm};
 use crate::words::knowledge::{Sources, Token};
+use crate::words::languages::Likelihoods;
+use crate::words::lexicon::skeleton;
 use crate::words::propose::{Candidate, Drafter, Evidence, Proposals};
 use crate::words::{lexicon, neural};
 
@@ -126,7 +128,9 @@ impl Ranked {
             none,
             category: knowledge.lexicon.category(key),
             seen,
-            odds: if seen > 0.0 || token.copied { 0.0 } else { knowledge.letters.odds(key) },
+            likelihoods: Likelihoods::of(token, knowledge),
+            listed: sources.list.and_then(|list| list.get(key)),
+            skeleton: hash(&skeleton(key)),
             marks: [hash(key), hash(suffix(key, 1)), hash(suffix(key, 3))],
         }
     }

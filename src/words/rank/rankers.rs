@@ -3,6 +3,7 @@
 use super::calibration::Calibration;
 use super::ranker::Ranker;
 use crate::words::features::FeatureSet;
+use crate::words::languages::Margins;
 use crate::words::propose::Proposer;
 
 #[derive(Default)]
@@ -20,8 +21,8 @@ pub struct Rankers {
     pub casing: Option<Ranker>,
     /// For unique, ambiguous and new units.
     pub calibration: [Calibration; 3],
-    /// A message with less familiarity than this is in another language.
-    pub foreign_below: Option<f32>,
+    /// The languages whose stretches are left alone.
+    pub margins: Margins,
     /// Whether the corpus merged units of its own, so that given boundaries may be crossed.
     pub merges_units: bool,
     /// Whether the corpus is a list whose words hardly recur. Its folds then teach nothing about

@@ -5,6 +5,7 @@ use super::ranker::{HashedWeights, MAX_WIDTH, Ranker};
 use super::rankers::Rankers;
 use crate::words::features::{self, Features, Stage};
 use crate::words::knowledge::Sources;
+use crate::words::languages::Margins;
 use crate::words::propose::PROPOSERS;
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +41,7 @@ pub struct StoredRankers {
     pub context: StoredRanker,
     pub casing: Option<StoredRanker>,
     pub calibration: [Calibration; 3],
-    pub foreign_below: Option<f32>,
+    pub margins: Margins,
     pub merges_units: bool,
     pub from_list: bool,
 }
@@ -111,7 +112,7 @@ impl StoredRankers {
             context: StoredRanker::of(&rankers.context, &features.context),
             casing: casing.as_ref().map(|ranker| StoredRanker::of(ranker, &features.casing)),
             calibration: rankers.calibration,
-            foreign_below: rankers.foreign_below,
+            margins: rankers.margins.clone(),
             merges_units: rankers.merges_units,
             from_list: rankers.from_list,
         }
@@ -136,7 +137,7 @@ impl StoredRankers {
             casing: self.casing.map(|ranker| ranker.load(&mut features.casing)).transpose()?,
             features,
             calibration: self.calibration,
-            foreign_below: self.foreign_below,
+            margins: self.margins,
             merges_units: self.merges_units,
             from_list: self.from_list,
         })

@@ -66,7 +66,7 @@ impl Data {
 
     /// For each dev unit, whether the most frequent form is right.
     fn baseline(&self) -> Vec<bool> {
-        let lexicon = Lexicon::train(&self.train(), &[]);
+        let lexicon = Lexicon::train(&self.train());
         let pairs = self.dev.iter().flat_map(|sentence| &sentence.pairs);
         pairs
             .map(|pair| lexicon.forms(&pair.key).first().is_some_and(|form| form.text == pair.form))

@@ -4,11 +4,12 @@ use crate::text::Sentence;
 use crate::text::case::Shape;
 use crate::words::features::{Choice, FeatureSet, ToRecase};
 use crate::words::knowledge::{Sources, Token};
+use crate::words::languages::{self, Margins, OWN};
 use crate::words::lattice::Lattice;
 use crate::words::propose::{Candidate, Drafter, Evidence, Proposals};
 use crate::words::rank::prior::Draft;
 use crate::words::rank::{Example, Rankers, context};
-use crate::words::{foreign, restore};
+use crate::words::restore;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -189,17 +190,22 @@ impl<'a> Fold<'a> {
         examples
     }
 
-    /// For each sentence, its familiarity and the number of its units that are to be changed.
-    pub fn familiarities(&self, table: &[Proposals]) -> Vec<(f32, usize)> {
-        let changes = |sentence: &Sentence| {
-            sentence.pairs.iter().filter(|pair| pair.key != pair.form).count()
-        };
-        let of = |tokenized: &Tokenized| {
-            (
-                foreign::familiarity(&tokenized.tokens, &self.proposals(table, tokenized)),
-                changes(tokenized.sentence),
-            )
-        };
-        self.sentences.iter().map(of).collect()
+    /// How many units need a change, and how many of those are in stretches that are left alone.
+    pub fn changes(&self, table: &[Proposals], margins: &Margins) -> [usize; 2] {
+        let mut counts = [0; 2];
+        for tokenized in &self.sentences {
+            let likelihoods = Vec::from_iter(
+                self.proposals(table, tokenized).into_iter().map(|it| &it.likelihoods),
+            );
+            let found = languages::identify(margins, &tokenized.tokens, &likelihoods);
+            for (gold, language) in tokenized.gold.iter().zip(found) {
+                let pair = gold.map(|(_, pair)| &tokenized.sentence.pairs[pair]);
+                if pair.is_some_and(|pair| pair.key != pair.form) {
+                    counts[0] += 1;
+                    counts[1] += usize::from(language != OWN);
+                }
+            }
+        }
+        counts
     }
 }

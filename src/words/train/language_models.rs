@@ -1,20 +1,28 @@
 //! From `[[lm]]` entries and the user's files to language models.
 
+use super::word_list::{self, Row};
 use crate::engine::Corpus;
 use crate::search::kenlm;
-use crate::search::language_model::{LanguageModel, Level, Ngrams, Orthography, is_space_mark};
+use crate::search::language_model::{
+    LanguageModel, Level, Ngrams, Orthography, WordList, is_space_mark,
+};
 use crate::text::case::ends_sentence;
 use crate::text::tokenize::{is_protected, tokenize};
 use crate::text::{LONGEST_WORD, Sentence, compose, fold};
+use crate::words::lexicon::Standard;
 use crate::words::settings::{LmEntry, Role, Settings, Source};
 use crate::{Error, Result};
 use normwerk_formats::{Input, ReadOptions};
 use normwerk_lm::{ArpaError, Estimator, Model};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// The words of a counted list that character models learn from. Rarer ones are seldom well spelled.
+const MOST_SPELLED: usize = 80_000;
 
 /// The files that a training is given beside its corpora.
 #[derive(Clone, Default)]
@@ -42,8 +50,7 @@ enum Planned {
 pub struct Plan {
     entries: Vec<Planned>,
     pub roles: Vec<Role>,
-    /// The words of those files that have capitals, where their case is their own.
-    pub written: Vec<String>,
+    pub standard: Standard,
     damping: f32,
     orthography: Orthography,
 }
@@ -87,7 +94,7 @@ impl Plan {
         let mut plan = Self {
             entries: Vec::new(),
             roles: Vec::new(),
-            written: Vec::new(),
+            standard: Standard::default(),
             damping: config.damping,
             orthography: orthography(sentences),
         };
@@ -107,13 +114,35 @@ impl Plan {
             }
         }
         let options = &resources.reading;
-        let mut texts: Vec<((Source, &[PathBuf]), Text)> = Vec::new();
-        let mut counted = Vec::new();
-        for entry @ LmEntry { source, with_targets, .. } in &config.lm {
-            let files = given
-                .iter()
-                .find(|given| given.0 == *source && entry.files.is_empty())
-                .map_or(&entry.files[..], |given| given.1);
+        let (mut texts, mut counted) = (Vec::<((Source, &[PathBuf]), Text)>::new(), Vec::new());
+        let files_of = |entry: &LmEntry| -> Vec<PathBuf> {
+            let given =
+                given.iter().find(|given| given.0 == entry.source && entry.files.is_empty());
+            given.map_or(&entry.files, |given| given.1).clone()
+        };
+        let files: Vec<_> = config.lm.iter().map(files_of).collect();
+        // The lists come first, since a class model needs one.
+        let mut lists = Vec::new();
+        for (entry, files) in config.lm.iter().zip(&files) {
+            let key = (Source::Wordlist, &files[..]);
+            if entry.source == key.0 && !files.is_empty() && texts.iter().all(|text| text.0 != key)
+            {
+                let (text, list) = plan.read_list(files, options)?;
+                texts.push((key, text));
+                lists.extend(list.map(|list| (key, list)));
+            }
+        }
+        let list_of = |entry: &LmEntry, files: &[PathBuf]| {
+            let is_unigrams = entry.level == Some(Level::Word) && entry.order == Some(1);
+            Some(
+                lists.iter().find(|list| list.0 == (entry.source, files) && is_unigrams)?.1.clone(),
+            )
+        };
+        plan.standard.list =
+            config.lm.iter().zip(&files).find_map(|(entry, files)| list_of(entry, files));
+        let has_classes = plan.standard.list.as_ref().is_some_and(|list| list.has_classes());
+        for (entry @ LmEntry { source, with_targets, .. }, files) in config.lm.iter().zip(&files) {
+            let (files, is_classes) = (&files[..], entry.level == Some(Level::Class));
             let role = Role { source: *source, systems: entry.systems.clone() };
             if *source == Source::Arpa {
                 for file in files {
@@ -124,10 +153,16 @@ impl Plan {
                     )?)));
                     plan.roles.push(role.clone());
                 }
+            } else if let Some(list) = list_of(entry, files) {
+                plan.entries.push(Planned::Ready(Arc::new(LanguageModel::List(list))));
+                plan.roles.push(role);
             } else if let Some((level, order)) = entry
                 .level
                 .zip(entry.order)
-                .filter(|_| *source == Source::Targets || !files.is_empty())
+                .filter(|_| {
+                    *source == Source::Targets || !files.is_empty() || (is_classes && *with_targets)
+                })
+                .filter(|_| has_classes || !is_classes)
             {
                 let known =
                     texts.iter().find(|text| text.0 == (*source, files)).map(|text| text.1.clone());
@@ -149,6 +184,25 @@ impl Plan {
         Ok(plan)
     }
 
+    /// The words for other models to count, and the list itself if it has counts or classes.
+    fn read_list(
+        &mut self,
+        files: &[PathBuf],
+        options: &ReadOptions,
+    ) -> Result<(Text, Option<Arc<WordList>>)> {
+        let mut rows = word_list::read_all(files, options)?;
+        let list = word_list::counted(&rows, &self.orthography);
+        if rows.first().is_some_and(Row::is_counted) {
+            rows.truncate(MOST_SPELLED);
+        } else if list.is_none() && rows.iter().any(|row| row.word.contains(char::is_uppercase)) {
+            self.standard
+                .written
+                .extend(rows.iter().map(|row| self.orthography.respell(row.word.clone())));
+        }
+        let text = rows.iter().map(|row| self.orthography.respell(fold(&row.word)));
+        Ok((Arc::new(text.collect()), list.map(Arc::new)))
+    }
+
     fn read(&mut self, source: Source, files: &[PathBuf], options: &ReadOptions) -> Result<Text> {
         let mut text = Vec::new();
         for file in files {
@@ -156,10 +210,9 @@ impl Plan {
             let mut add = |units: Vec<&str>| {
                 let inner =
                     units.windows(2).filter(|pair| !ends_sentence(pair[0])).map(|pair| pair[1]);
-                let own =
-                    inner.chain(units.first().copied().filter(|_| source == Source::Wordlist));
                 written.extend(
-                    own.flat_map(str::split_whitespace)
+                    inner
+                        .flat_map(str::split_whitespace)
                         .map(|word| self.orthography.respell(compose(word))),
                 );
                 let units: Vec<String> = units
@@ -177,24 +230,14 @@ impl Plan {
             } else {
                 for line in Input::open(file)?.lines(options) {
                     let line = line?.text;
-                    // A count or a tag may follow a word list's word.
-                    add(match source {
-                        Source::Wordlist => line
-                            .split([' ', '\t', ',', ';'])
-                            .filter(|word| !word.is_empty())
-                            .take(1)
-                            .collect(),
-                        _ => {
-                            tokenize(&line, |_| false).into_iter().map(|span| &line[span]).collect()
-                        }
-                    });
+                    add(tokenize(&line, |_| false).into_iter().map(|span| &line[span]).collect());
                 }
             }
             if text.len() == before {
                 return Err(Error::input(file.display(), None, "the file holds no words"));
             }
             if written.iter().any(|word| word.contains(char::is_uppercase)) {
-                self.written.append(&mut written);
+                self.standard.written.append(&mut written);
             }
         }
         Ok(Arc::new(text))
@@ -207,14 +250,17 @@ impl Plan {
             Planned::WithTargets { level, order, text } => (*level, *order, text),
         };
         let mut estimator = Estimator::default();
-        if level == Level::Word {
-            text.iter().for_each(|line| estimator.add(line.split_whitespace(), 1));
+        if level != Level::Character {
+            let list = self.standard.list.as_ref().filter(|_| level == Level::Class);
+            let symbol =
+                |word| list.map_or(Cow::Borrowed(word), |list| list.class_name(word).into());
+            text.iter().for_each(|line| estimator.add(line.split_whitespace().map(symbol), 1));
             // Counts are whole, so of a corpus that counts less, only that share is counted.
             let mut due = 0.5;
             for sentence in sentences {
                 due += sentence.weight;
                 estimator.add(
-                    sentence.pairs.iter().flat_map(|pair| pair.form.split_whitespace()),
+                    sentence.pairs.iter().flat_map(|pair| pair.form.split_whitespace()).map(symbol),
                     due as u32,
                 );
                 due = due.fract();

@@ -3,11 +3,13 @@
 //! A ranker must learn from candidates that were made without the words that it ranks, or it would
 //! learn that the lexicon is always right. So the counts are made again for each fold.
 
+pub mod base;
 mod data;
 mod fold;
 mod language_models;
 mod rankers;
 mod tuning;
+mod word_list;
 
 pub use language_models::Resources;
 
@@ -34,25 +36,31 @@ use tuning::DevWords;
 /// The most dev words that a network decodes after each epoch.
 const WATCHED: usize = 2000;
 
+fn phrase_table(config: &Settings, lexicon: &Lexicon) -> Table {
+    let mut settings = normwerk_phrase_tables::Settings::default();
+    (settings.length, settings.options) = (config.csmt.length, config.csmt.options);
+    settings.damping = config.damping;
+    Table::train(&lexicon.spellings(1.0, config.protect), settings)
+}
+
 fn count(config: &Settings, plan: &Plan, sentences: &[&Sentence]) -> Knowledge {
     let counted = || {
-        let lexicon = Lexicon::train(sentences, &plan.written);
-        let mut settings = normwerk_phrase_tables::Settings::default();
-        (settings.length, settings.options) = (config.csmt.length, config.csmt.options);
-        settings.damping = config.damping;
-        (Table::train(&lexicon.spellings(1.0, config.protect), settings), lexicon)
+        let lexicon = Lexicon::train_with(sentences, &plan.standard);
+        (phrase_table(config, &lexicon), lexicon)
     };
     let ((table, lexicon), models) = rayon::join(counted, || plan.models(sentences));
     let (letters, exceptions) = (Letters::train(&lexicon), Exceptions::train(&lexicon, sentences));
     Knowledge { letters, exceptions, lexicon, table, models, protect: config.protect }
 }
 
+/// `judge` gets the model with the dev set, before the model has counted that.
 pub fn train(
     config: &Settings,
     corpora: &[Corpus],
     given_dev: Option<&Corpus>,
     resources: &Resources,
     run: &TrainingRun,
+    judge: impl FnOnce(&WordModel, &[&Sentence]),
 ) -> Result<WordModel> {
     let step = |name| (run.report)(Progress::Step(name));
     step("counting");
@@ -79,7 +87,7 @@ pub fn train(
     };
 
     step("tuning CSMT");
-    let dev_lexicon = Lexicon::train(&dev, &[]);
+    let dev_lexicon = Lexicon::train(&dev);
     let all = DevWords::new(&dev_lexicon, &words.knowledge, config.tuning.words, |_| true);
     let new = DevWords::new(&dev_lexicon, &words.knowledge, config.tuning.words, |key| {
         words.knowledge.lexicon.forms(key).is_empty()
@@ -134,7 +142,9 @@ pub fn train(
         seed: run.seed,
     };
     words.rankers = jackknife.run();
+    judge(&words, &dev);
     if given_dev.is_none() {
+        (words.proposals, words.outputs) = Default::default();
         words.knowledge = count(config, &plan, &[train, dev].concat());
     }
     Ok(words)

@@ -4,6 +4,7 @@ use super::fold::Fold;
 use crate::text::Sentence;
 use crate::words::features::{self, Choice, FeatureSet};
 use crate::words::knowledge::{Knowledge, Sources, Token};
+use crate::words::languages::{self, LANGUAGES, Margins, STANDARD};
 use crate::words::neural;
 use crate::words::propose::{PROPOSERS, Proposals};
 use crate::words::rank::prior::{self, Ranked};
@@ -32,14 +33,22 @@ pub struct Jackknife<'a> {
     pub seed: u64,
 }
 
-/// The highest limit at which passing messages through loses at most one change in 2,000.
-fn foreign_limit(mut sentences: Vec<(f32, usize)>) -> f32 {
-    sentences.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut allowed = sentences.iter().map(|sentence| sentence.1).sum::<usize>() / 2_000;
-    let first_kept = sentences
-        .iter()
-        .find(|sentence| allowed.checked_sub(sentence.1).map(|left| allowed = left).is_none());
-    first_kept.map_or(f32::MAX, |sentence| sentence.0).min(-3.0)
+/// For each language, the least margin at which leaving it alone loses at most one change in 2,000.
+fn margins(knowledge: &Knowledge, folds: &[Fold], tables: &[Vec<Proposals>]) -> Margins {
+    let loses_little = |margins: &Margins| {
+        let counts = folds.par_iter().zip(tables).map(|(fold, table)| fold.changes(table, margins));
+        let [needed, lost] = counts.reduce(|| [0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
+        2_000 * lost <= needed
+    };
+    let foreign =
+        (STANDARD..LANGUAGES).filter(|&language| !languages::is_at_home(knowledge, language));
+    let least = |language| {
+        let mut all = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0]
+            .map(|margin| (languages::name(language).to_string(), margin))
+            .into_iter();
+        all.find(|margin| loses_little(&Margins::from([margin.clone()])))
+    };
+    foreign.filter_map(least).collect()
 }
 
 impl Jackknife<'_> {
@@ -154,13 +163,7 @@ impl Jackknife<'_> {
 
         let units: usize = self.train.iter().map(|sentence| sentence.pairs.len()).sum();
         if self.settings.uses(Part::Foreign) && units >= UNITS_FOR_FOREIGN {
-            rankers.foreign_below = Some(foreign_limit(
-                folds
-                    .iter()
-                    .zip(&tables)
-                    .flat_map(|(fold, table)| fold.familiarities(table))
-                    .collect(),
-            ));
+            rankers.margins = margins(self.knowledge, &folds, &tables);
         }
         rankers
     }

@@ -1,34 +1,71 @@
-//! The words of a model that are spelled much like a given one.
+//! The words of a model, and those among them that are spelled much like a given one.
 
-use super::{Ngrams, Spellings};
+use super::WordList;
+use super::trie::Trie;
 use crate::search::{Symbol, spell, symbols};
-use normwerk_lm::{Model, UNKNOWN};
+use normwerk_lm::{Model, State, UNKNOWN, WordId};
 
-impl Spellings {
-    fn walk(&self, node: u32, symbols: &[Symbol]) -> Option<u32> {
-        symbols.iter().try_fold(node, |node, &symbol| self.follow(node, symbol))
-    }
+#[derive(Clone, Copy)]
+pub(super) enum Scores<'a> {
+    Ngrams(&'a Model),
+    List(&'a WordList),
 }
 
-impl Ngrams {
+/// The folded words of an n-gram model or of a word list.
+#[derive(Clone, Copy)]
+pub struct Vocabulary<'a> {
+    pub(super) trie: &'a Trie,
+    pub(super) scores: Scores<'a>,
+}
+
+impl Vocabulary<'_> {
+    /// A counted list's rarer words are mostly names, typos and words of other languages.
+    const STANDARD: f32 = -6.3;
+
+    #[inline]
+    pub(super) fn score(&self, history: State, id: WordId) -> (f32, State) {
+        match self.scores {
+            Scores::Ngrams(model) => model.score(history, id),
+            Scores::List(list) => (list.score(id), history),
+        }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.scores, Scores::List(_))
+    }
+
+    pub fn is_unigrams(&self) -> bool {
+        !matches!(self.scores, Scores::Ngrams(model) if model.order() > 1)
+    }
+
+    /// Whether it has a word, and not just as a rarity.
+    pub fn has(&self, word: &str) -> bool {
+        match self.scores {
+            Scores::Ngrams(_) => self.trie.id(symbols(word)) != UNKNOWN,
+            Scores::List(list) => {
+                list.get(word).is_some_and(|listed| listed.score() > Self::STANDARD)
+            }
+        }
+    }
+
     /// What a word becomes when a letter is added, left out, replaced or swapped with the next, or
     /// when it is split in two, if the model knows the result. Each comes with its unigram score.
     pub fn close_words(&self, word: &str) -> Vec<(String, f32)> {
-        let (trie, word, mut found) =
-            (self.spellings(), symbols(word).collect::<Vec<_>>(), Vec::new());
+        let (trie, word, mut found) = (self.trie, symbols(word).collect::<Vec<_>>(), Vec::new());
         let score = |node: u32| {
-            Some(trie.nodes[node as usize].0)
+            Some(trie.word(node))
                 .filter(|&id| id != UNKNOWN)
-                .map(|id| self.model.score(Model::EMPTY, id).0)
+                .map(|id| self.score(Model::EMPTY, id).0)
         };
         for at in 0..=word.len() {
             let (start, rest) = word.split_at(at);
-            let Some(node) = trie.walk(0, start) else { break };
+            let Some(node) = trie.walk(0, start.iter().copied()) else { break };
             let mut offer = |from: Option<u32>, middle: &[Symbol], end: &[Symbol], extra: f32| {
-                let own = from.and_then(|from| trie.walk(from, end)).and_then(score);
+                let own =
+                    from.and_then(|from| trie.walk(from, end.iter().copied())).and_then(score);
                 found.extend(own.map(|own| (spell(&[start, middle, end].concat()), own + extra)));
             };
-            for edge in trie.nodes[node as usize].1..trie.nodes[node as usize + 1].1 {
+            for edge in trie.edges_of(node) {
                 let letter = trie.edges[edge as usize];
                 if rest.first() != Some(&letter) {
                     offer(Some(edge + 1), &[letter], rest, 0.0);
@@ -40,7 +77,7 @@ impl Ngrams {
             rest.get(1..).into_iter().for_each(|end| offer(Some(node), &[], end, 0.0));
             if let [first, second, end @ ..] = rest {
                 offer(
-                    trie.walk(node, &[*second, *first]).filter(|_| first != second),
+                    trie.walk(node, [*second, *first]).filter(|_| first != second),
                     &[*second, *first],
                     end,
                     0.0,
@@ -56,14 +93,13 @@ impl Ngrams {
 
     /// The endings of up to `longest` letters that make a known word of `stem`, the shortest first.
     pub fn endings(&self, stem: &str, longest: usize) -> Vec<String> {
-        let trie = self.spellings();
-        let start = trie.walk(0, &symbols(stem).collect::<Vec<_>>());
+        let trie = self.trie;
+        let start = trie.walk(0, symbols(stem));
         let (mut level, mut endings) =
             (Vec::from_iter(start.map(|node| (node, Vec::new()))), Vec::new());
         for _ in 0..longest {
-            let edges = |node: u32| trie.nodes[node as usize].1..trie.nodes[node as usize + 1].1;
             let longer = level.iter().flat_map(|(node, ending)| {
-                edges(*node).map(move |edge| {
+                trie.edges_of(*node).map(move |edge| {
                     (edge + 1, [&ending[..], &[trie.edges[edge as usize]]].concat())
                 })
             });
@@ -71,7 +107,7 @@ impl Ngrams {
             endings.extend(
                 level
                     .iter()
-                    .filter(|(node, _)| trie.nodes[*node as usize].0 != UNKNOWN)
+                    .filter(|(node, _)| trie.word(*node) != UNKNOWN)
                     .map(|(_, ending)| spell(ending)),
             );
         }
@@ -81,14 +117,19 @@ impl Ngrams {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Level, Ngrams, Orthography};
+    use super::super::{LanguageModel, Level, Ngrams, Orthography};
     use normwerk_lm::Estimator;
 
     #[test]
     fn finds_each_kind_of_edit_and_nothing_further() {
         let mut estimator = Estimator::default();
         estimator.add(["haus", "hause", "aus", "maus", "huas", "ha", "us", "hose", "häuser"], 1);
-        let ngrams = Ngrams::new(Level::Word, estimator.estimate(1), Orthography::default());
+        let model = LanguageModel::from(Ngrams::new(
+            Level::Word,
+            estimator.estimate(1),
+            Orthography::default(),
+        ));
+        let ngrams = model.vocabulary().unwrap();
         let mut close: Vec<_> =
             ngrams.close_words("haus").into_iter().map(|close| close.0).collect();
         close.sort();
