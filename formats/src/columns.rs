@@ -21,6 +21,18 @@ pub const SOURCES: [&str; 10] = [
 ];
 pub const TARGETS: [&str; 8] =
     [NEW, "normalised", "normalization", "normalisation", "norm", "target", "gold", "standard"];
+
+/// The names that a tier or a layer of forms may have. Only a name that can mean nothing else is
+/// written to.
+pub fn target_names(options: &crate::ReadOptions) -> Vec<String> {
+    let is_written = options.purpose == crate::Purpose::Normalize;
+    let usual = TARGETS.into_iter().filter(|name| !is_written || name.starts_with("norm"));
+    match &options.key {
+        Some(key) => vec![key.to_lowercase()],
+        None => usual.map(String::from).collect(),
+    }
+}
+
 /// The name of the column that we add.
 pub const NEW: &str = "normalized";
 

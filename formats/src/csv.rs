@@ -141,6 +141,7 @@ impl Definition for Csv {
             extensions: &["csv"],
             has_forms: true,
             has_columns: true,
+            has_tiers: false,
             is_table: true,
             joint: None,
         }

@@ -46,6 +46,8 @@ pub(crate) struct About {
     pub has_forms: bool,
     /// Whether the source and the target can be chosen by name or number.
     pub has_columns: bool,
+    /// Whether the text stands in tiers that can be chosen.
+    pub has_tiers: bool,
     /// Whether it has rows under a header.
     pub is_table: bool,
     /// The line breaks that must stand between two such files in one output. None if they can't be
@@ -61,6 +63,7 @@ impl About {
         extensions: &[],
         has_forms: false,
         has_columns: false,
+        has_tiers: false,
         is_table: false,
         joint: Some(1),
     };
@@ -113,6 +116,10 @@ impl Format {
         Self(&crate::conllu::Conllu),
         Self(&crate::tei::Tei),
         Self(&crate::vrt::Vrt),
+        Self(&crate::webanno::Webanno),
+        Self(&crate::transcript::Elan),
+        Self(&crate::transcript::Exmaralda),
+        Self(&crate::telegram::Telegram),
         Self::WHATSAPP,
         Self::NOTAM,
     ];
@@ -168,6 +175,8 @@ impl Format {
             read_as("has no rows to choose").remedy_with("try", "from", "csv")
         } else if !about.has_columns && (source.is_some() || target.is_some()) {
             read_as("has no columns to choose").remedy_with("try", "from", "csv")
+        } else if !about.has_tiers && !options.tiers.is_empty() {
+            read_as("has no tiers to choose").remedy("leave out", "tier")
         } else if !about.has_forms && options.purpose != Purpose::Normalize {
             read_as("holds no normalized forms").remedy("name another format with", "from")
         } else {

@@ -69,7 +69,7 @@ impl Definition for Jsonl {
 }
 
 /// JSON with U+FFFD for each lone surrogate, such as half an emoji. Every offset stays.
-fn mend(json: &str) -> std::borrow::Cow<'_, str> {
+pub fn mend(json: &str) -> std::borrow::Cow<'_, str> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         let pair = r"\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}";
         Regex::new(&format!(r"\\\\|{pair}|(\\u[dD][89a-fA-F][[:xdigit:]]{{2}})"))
@@ -88,13 +88,13 @@ struct Object {
 }
 
 /// The bytes that a value takes of the JSON that it was read from.
-fn span(json: &str, value: &RawValue) -> Range<usize> {
+pub fn span(json: &str, value: &RawValue) -> Range<usize> {
     let start = value.get().as_ptr() as usize - json.as_ptr() as usize;
     start..start + value.get().len()
 }
 
 /// `json` with other text in place of some spans, which don't overlap.
-fn splice(json: &str, mut changes: Vec<(Range<usize>, String)>) -> String {
+pub fn splice(json: &str, mut changes: Vec<(Range<usize>, String)>) -> String {
     changes.sort_by_key(|change| change.0.start);
     let (mut spliced, mut done) = (String::new(), 0);
     for (span, text) in changes {

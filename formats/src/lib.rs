@@ -36,12 +36,15 @@ mod segment;
 pub mod spelling;
 mod table;
 mod tei;
+mod telegram;
 #[cfg(test)]
 mod tests;
 mod text;
+mod transcript;
 mod unfinished;
 mod unread;
 mod vrt;
+mod webanno;
 mod whatsapp;
 mod xlsx;
 mod xml;

@@ -194,6 +194,33 @@ impl Normalized {
         })
     }
 
+    /// The normalized text of each stretch. The stretches are bytes of the text, in order. A form
+    /// goes to the stretch in which its unit starts.
+    pub(crate) fn divide(&self, stretches: &[Range<usize>]) -> Vec<String> {
+        if matches!(stretches, [whole] if whole.len() == self.text.len()) {
+            return vec![self.normalized.clone()];
+        }
+        let units = self.units.iter().zip(self.spans());
+        let mut changes = units.filter(|(unit, _)| unit.normalized != unit.source).peekable();
+        let mut done = 0;
+        let divided = stretches.iter().map(|stretch| {
+            let start = done.clamp(stretch.start, stretch.end);
+            let mut outcomes = Vec::new();
+            while let Some((unit, span)) = changes.next_if(|(_, span)| span.start < stretch.end) {
+                done = span.end;
+                let inside = |byte: usize| byte.clamp(start, stretch.end) - start;
+                outcomes.push(Outcome {
+                    span: inside(span.start)..inside(span.end),
+                    category: unit.category,
+                    best: Alternative::new(&unit.normalized, unit.confidence),
+                    others: Vec::new(),
+                });
+            }
+            Self::assemble(&self.text[start..stretch.end], outcomes, Vec::new()).normalized
+        });
+        divided.collect()
+    }
+
     /// The same result with other forms for some units, which are counted from 0. Those forms are
     /// certain.
     pub fn corrected(&self, forms: impl IntoIterator<Item = (usize, String)>) -> Self {

@@ -34,8 +34,11 @@ pub struct ReadOptions {
     pub overwrite: bool,
     /// Which cells of a table are read.
     pub table: TableOptions,
-    /// The name of the form in CoNLL-U's MISC column, or among the attributes of TEI's `<w>`.
+    /// The name of the form in CoNLL-U's MISC column or among the attributes of TEI's `<w>`, or of
+    /// the tier or layer that holds the forms.
     pub key: Option<String>,
+    /// The tiers of a transcript that are read, by their ids. If none, the file must make it clear.
+    pub tiers: Vec<String>,
     #[doc(hidden)]
     pub purpose: Purpose,
     /// Whether a chat that comes in a zip file is written back as one, and not as text.
@@ -68,8 +71,8 @@ impl ReadOptions {
     pub const SWITCHES: [&str; 3] = ["overwrite", "no_header", "token_rows"];
 
     /// Sets an option by its name: `from`, `encoding`, `key`, `source_column`, `target_column`,
-    /// `only`, `sheet`, `delimiter`, or one of [`SWITCHES`](Self::SWITCHES) with `true` or `false`.
-    /// Each `only` adds a condition. The error says what is expected.
+    /// `only`, `sheet`, `delimiter`, `tier`, or one of [`SWITCHES`](Self::SWITCHES) with `true` or
+    /// `false`. Each `only` adds a condition, and each `tier` a tier. The error says what is expected.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
         let switch = || value.parse::<bool>().map_err(|_| "expected true or false");
         match name {
@@ -81,6 +84,7 @@ impl ReadOptions {
             "only" => self.table.only.push(value.parse()?),
             "sheet" => self.table.sheet = Some(value.into()),
             "delimiter" => self.table.delimiter = Some(delimiter(value)?),
+            "tier" => self.tiers.push(value.into()),
             "overwrite" => self.overwrite = switch()?,
             "no_header" => self.table.no_header = switch()?,
             "token_rows" => self.table.token_rows = switch()?,

@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const SAMPLES: [(&str, &str); 10] = [
+const SAMPLES: [(&str, &str); 14] = [
     ("pairs", include_str!("../../.fuzz/seeds/formats/sample.tsv")),
     ("jsonl", include_str!("../../.fuzz/seeds/formats/sample.jsonl")),
     ("csv", include_str!("../../.fuzz/seeds/formats/sample.csv")),
@@ -18,6 +18,10 @@ const SAMPLES: [(&str, &str); 10] = [
     ("tei", include_str!("../../.fuzz/seeds/formats/running.xml")),
     ("whatsapp", include_str!("../../.fuzz/seeds/formats/android.txt")),
     ("whatsapp", include_str!("../../.fuzz/seeds/formats/ios.txt")),
+    ("elan", include_str!("../../.fuzz/seeds/formats/sample.eaf")),
+    ("exmaralda", include_str!("../../.fuzz/seeds/formats/sample.exb")),
+    ("telegram", include_str!("../../.fuzz/seeds/formats/telegram.json")),
+    ("webanno", include_str!("../../.fuzz/seeds/formats/webanno.tsv")),
     ("notam", include_str!("../../.fuzz/seeds/formats/sample.notam")),
 ];
 const ROUNDS: usize = 200;
@@ -118,6 +122,7 @@ fn any_form_is_read_back_as_it_was_written() {
         ("vrt", "<!-- #vrt positional-attributes: word -->\nhüt\n".into()),
         ("tei", "<u><w norm=''>hüt</w></u>".into()),
         ("tei", "<p>hüt</p>".into()),
+        ("webanno", "#FORMAT=WebAnno TSV 3.3\n1-1\t0-3\thüt\n".into()),
     ];
     for (format, file) in files {
         let format: Format = format.parse().unwrap();

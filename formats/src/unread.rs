@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 const PROLOG: &str = r"(?:\s|<\?[^>]*>|<!--(?s:.*?)-->|<!DOCTYPE[^>\[]*(?:\[[^\]]*\])?\s*>)*";
 
 /// How files start that can be nothing else, whatever their name.
-const SIGNATURES: [(&str, &str); 17] = [
-    (r"#FORMAT=WebAnno", "WebAnno TSV"),
+const SIGNATURES: [(&str, &str); 16] = [
+    (r"#FORMAT=WebAnno TSV [^3]", "WebAnno TSV other than version 3"),
     (r"%PDF-[0-9]", "a PDF file"),
     (r"\{\\rtf[0-9]", "an RTF document"),
     (r"[^\x00-\x7f]{1,2}\x11[^\x00-\x7f]{1,3}\x1a", "an old or encrypted Word or Excel file"),
@@ -24,8 +24,7 @@ const SIGNATURES: [(&str, &str); 17] = [
     (r"BEGIN:V(?:CARD|CALENDAR)\n", "a vCard or calendar file"),
     (r"\s*\\data\\\n", "an ARPA language model"),
     (r"(?:\s|%.*\n)*\\documentclass", "a LaTeX document"),
-    (r"{prolog}<ANNOTATION_DOCUMENT[\s>]", "an ELAN file"),
-    (r"{prolog}<(?:basic|segmented)-transcription[\s>]", "an EXMARaLDA file"),
+    (r"{prolog}<segmented-transcription[\s>]", "a segmented EXMARaLDA file"),
     (r"{prolog}<(?i:!DOCTYPE html|html[\s>])", "HTML"),
     (r"{prolog}<xmi:XMI\s", "a UIMA XMI file"),
     (r"{prolog}<Trans[\s>]", "a Transcriber file"),
@@ -46,11 +45,10 @@ const SHAPES: [(&str, &str); 7] = [
     (r"#!/|<\?php\s", "source code"),
 ];
 
-const EXTENSIONS: [(&str, &str); 13] = [
+const EXTENSIONS: [(&str, &str); 12] = [
     ("json json5 ipynb", "JSON"),
     ("html htm xhtml", "HTML"),
-    ("eaf", "an ELAN file"),
-    ("exb exs", "an EXMARaLDA file"),
+    ("exs", "a segmented EXMARaLDA file"),
     ("xmi xsl xsd svg trs flk tmx xlf xliff rss plist", "XML other than TEI"),
     ("textgrid", "a Praat TextGrid"),
     ("srt vtt ass ssa sbv", "a subtitle file"),

@@ -5,7 +5,6 @@
 //! `run` of text after the other, finds the `units` that its markup gives, and leaves it to `write`
 //! to put the forms between the document's own bytes.
 
-mod document;
 mod elements;
 mod reader;
 mod run;
@@ -15,9 +14,9 @@ mod walk;
 mod write;
 
 use crate::spelling::prefix;
+use crate::xml::document::{self, Document, Tag, root};
 use crate::{About, Definition, Error, Format, Input, Pieces, Problem};
 use crate::{Purpose, ReadOptions, Result};
-use document::{Document, Tag, Token, token};
 use elements::{Role, role};
 use reader::Reader;
 use std::path::Path;
@@ -65,21 +64,6 @@ impl Definition for Tei {
             return Ok(Box::new(std::iter::from_fn(move || reader.next().transpose())));
         };
         Err(Error::input(&document.name, None, problem))
-    }
-}
-
-/// The first tag, if only a prolog stands before it.
-fn root(start: &str) -> Option<Tag<'_>> {
-    let mut at = 0;
-    loop {
-        at = match token(start, at).ok()? {
-            (Token::Start(tag), _) => return Some(tag),
-            (Token::Other, span) => span.end,
-            (Token::Text, span) if matches!(start[span.clone()].trim(), "" | "\u{feff}") => {
-                span.end
-            }
-            _ => return None,
-        }
     }
 }
 

@@ -13,6 +13,7 @@ use crate::archive::{Archive, is_archive};
 use crate::{About, Definition, Error, Input, Pieces, ReadOptions, Result};
 use line::lines;
 use messages::Messages;
+pub use senders::Senders;
 
 /// A chat is recognized with this many lines above its first message.
 const LONGEST_TITLE: usize = 20;

@@ -72,6 +72,13 @@ impl Senders {
         senders
     }
 
+    /// For a chat whose file says who writes.
+    pub fn named<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut senders = Self::default();
+        names.into_iter().for_each(|name| senders.add(name, true));
+        senders
+    }
+
     fn add(&mut self, name: &str, with_parts: bool) {
         self.all.insert(name.into());
         let name: String = name.nfc().collect();

@@ -42,6 +42,7 @@ impl Definition for Xlsx {
             extensions: &["xlsx", "xlsm", "xls", "ods"],
             has_forms: true,
             has_columns: true,
+            has_tiers: false,
             is_table: true,
             joint: None,
         }

@@ -1,8 +1,12 @@
-//! The formats of annotated corpora: TEI, CoNLL-U and VRT.
+//! The formats of annotated corpora: TEI, CoNLL-U, VRT, WebAnno TSV and transcripts. Telegram's
+//! exports are here too, as their text has markup.
 
 mod conllu;
 mod tei;
+mod telegram;
+mod transcripts;
 mod vrt;
+mod webanno;
 
 use normwerk_formats::{Alternative, Category, Input, Normalized, Outcome, Piece, Purpose};
 use normwerk_formats::{ReadOptions, Result, Segment, segments};

@@ -202,7 +202,6 @@ fn only_tei_is_taken_for_tei() {
         assert!(rewrite("a.xml", file).unwrap().contains("heute"));
     }
     for file in [
-        include_str!("../files/tiny.eaf"),
         "<basic-transcription><head><comment>hüt</comment></head></basic-transcription>",
         "<html><body><p>hüt</p></body></html>",
         "<svg><text>hüt</text></svg>",
@@ -211,6 +210,7 @@ fn only_tei_is_taken_for_tei() {
     ] {
         assert!(rewrite("a.xml", file).is_err(), "{file}");
     }
+    assert_eq!(recognized("a.xml", include_str!("../files/tiny.eaf")), Some("elan"));
     assert!(rewrite("a.html", "<div><p>hüt</p></div>").is_err());
     for file in ["<s> hüt\n", "<s> hüt </s>\n<s> so </s>\n", "<u>hüt</u> so\n"] {
         assert_ne!(recognized("a.txt", file), Some("tei"), "{file}");

@@ -30,6 +30,11 @@ fn unmistakable_content_decides() {
         ("whatsapp", chat.repeat(400)),
         ("notam", file("headings.txt")),
         ("notam", file("mixed-kinds.txt")),
+        ("telegram", file("telegram.json")),
+        ("telegram", file("telegram.json").replace(['\n', ' '], "")),
+        ("elan", file("tiny.eaf")),
+        ("exmaralda", "<!-- so -->\n<basic-transcription>".into()),
+        ("webanno", "#FORMAT=WebAnno TSV 3.3\n".into()),
         ("jsonl", file("cut-emoji.jsonl")),
         ("jsonl", format!("{{\"text\":\"{}\"}}", "so ".repeat(30_000))),
     ] {
@@ -93,17 +98,14 @@ fn ordinary_text_stays_text() {
 
 #[test]
 fn what_no_format_reads_is_refused() {
-    let minified =
-        serde_json::from_str::<serde_json::Value>(&file("telegram.json")).unwrap().to_string();
     for (name, bytes, kind) in [
-        ("a.txt", file("telegram.json").as_bytes(), "JSON"),
-        ("-", minified.as_bytes(), "JSON"),
+        ("a.txt", &b"{\n \"messages\": [\n  {\"text\": \"so\"}\n ]\n}"[..], "JSON"),
+        ("-", b"{\"name\":\"so\",\"type\":\"private_group\"}", "JSON"),
         ("-", b"[\"so\", \"so\"]", "JSON"),
-        ("a.xml", file("tiny.eaf").as_bytes(), "ELAN"),
-        ("-", b"<?xml version='1.0'?>\n<!-- so -->\n<basic-transcription>", "EXMARaLDA"),
+        ("-", b"<?xml version='1.0'?>\n<!-- so -->\n<segmented-transcription>", "EXMARaLDA"),
         ("a.txt", b"<!doctype html><p>so", "HTML"),
         ("a.txt", b"<smses count=\"1\"><sms body=\"so\"/></smses>", "XML"),
-        ("a.tsv", b"#FORMAT=WebAnno TSV 3.3\n", "WebAnno"),
+        ("a.tsv", b"#FORMAT=WebAnno TSV 2\n", "WebAnno"),
         ("a.txt", b"{\\rtf1\\ansi so}", "RTF"),
         ("-", b"%PDF-1.7\n", "PDF"),
         ("a.zip", &zip(&["[Content_Types].xml", "word/document.xml"]), "Word"),

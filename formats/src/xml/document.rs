@@ -110,6 +110,21 @@ pub fn token(text: &str, at: usize) -> quick_xml::Result<(Token<'_>, Range<usize
     Ok((token, span))
 }
 
+/// The first tag, if only a prolog stands before it.
+pub fn root(start: &str) -> Option<Tag<'_>> {
+    let mut at = 0;
+    loop {
+        at = match token(start, at).ok()? {
+            (Token::Start(tag), _) => return Some(tag),
+            (Token::Other, span) => span.end,
+            (Token::Text, span) if matches!(start[span.clone()].trim(), "" | "\u{feff}") => {
+                span.end
+            }
+            _ => return None,
+        }
+    }
+}
+
 /// A well-formed document.
 pub struct Document {
     pub name: String,
@@ -233,6 +248,39 @@ impl Document {
         unescape_with(&self.text[span.clone()], resolve).map_err(|error| {
             self.error(span.start, format!("{error}; external and long entities are not read"))
         })
+    }
+
+    /// An attribute's value. It is empty if there is none.
+    pub fn attribute(&self, tag: &Tag, name: &str) -> Result<Cow<'_, str>> {
+        self.unescape(tag.place(name).unwrap_or_default())
+    }
+
+    /// An element's text, without that of its children.
+    pub fn own_text(&self, tag: &Tag) -> Result<String> {
+        let (mut text, mut at) = (String::new(), tag.end());
+        if tag.is_empty {
+            return Ok(text);
+        }
+        loop {
+            let (token, span) = self.token(at);
+            let raw = &self.text[span.clone()];
+            at = span.end;
+            match token {
+                Token::Start(child) => at = self.end(&child),
+                Token::Text => text += raw,
+                Token::Cdata => text += &raw[CDATA[0].len()..raw.len() - CDATA[1].len()],
+                Token::Reference => text += &self.unescape(span)?,
+                Token::Other => {}
+                Token::End | Token::Eof => return Ok(text.replace("\r\n", "\n")),
+            }
+        }
+    }
+
+    /// The child elements with this name.
+    pub fn named<'a>(&'a self, parent: &Tag, name: &str) -> Vec<Tag<'a>> {
+        let mut found = Vec::new();
+        self.children(parent, |child| found.extend((child.name == name).then_some(child)));
+        found
     }
 
     pub fn line_breaks(&self, span: Range<usize>) -> usize {

@@ -1,5 +1,7 @@
 //! What the formats with XML markup share.
 
+pub mod document;
+
 use quick_xml::escape::escape as escape_markup;
 
 /// The elements of TEI and its relatives that hold a message, a sentence or the like.
