@@ -130,6 +130,9 @@ impl Reader {
 
     fn part(&mut self, Line { mut text, ending, number }: Line) -> Result<Part, Problem> {
         if let Some(names) = DECLARATION.captures(&text).and_then(|found| found.get(1)) {
+            if names.as_str().trim().is_empty() {
+                return Err("the declaration names no attribute".into());
+            }
             self.names = names.as_str().split_whitespace().map(String::from).enumerate().collect();
             (self.columns, self.width) = (None, self.names.len());
             let end = names.end();

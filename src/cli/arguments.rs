@@ -16,9 +16,12 @@ pub struct ReadArguments {
     /// The input's encoding, such as windows-1252 [default: UTF-8, or UTF-16 with a byte order mark]
     #[arg(long, value_name = "NAME", value_parser = option("encoding"))]
     encoding: Option<String>,
-    /// The name of the form in CoNLL-U's MISC or on TEI's <w> [default: CorrectForm, norm]
+    /// The name of the form in CoNLL-U's MISC, on TEI's <w>, or as a tier [default: CorrectForm, norm, normalized]
     #[arg(long, value_name = "NAME", value_parser = option("key"))]
     key: Option<String>,
+    /// In ELAN or EXMARaLDA, a tier to read; may be repeated [default: the transcription]
+    #[arg(long, value_name = "ID")]
+    tier: Vec<String>,
     /// The column or JSON key with the text, by name or number [default: text, source or the like]
     #[arg(long, value_name = "COLUMN", value_parser = option("source_column"), help_heading = TABLES)]
     source_column: Option<String>,
@@ -65,6 +68,7 @@ impl ReadArguments {
             ("source_column", self.source_column.as_slice()),
             ("target_column", self.target_column.as_slice()),
             ("only", &self.only),
+            ("tier", &self.tier),
             ("sheet", self.sheet.as_slice()),
             ("delimiter", self.delimiter.as_slice()),
         ];
