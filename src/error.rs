@@ -45,12 +45,21 @@ pub enum Error {
     /// The model, the build or the machine can't do what was asked.
     #[error("{0}")]
     Unsupported(String),
+    /// Several files of one job failed.
+    #[error("{}", self.render(Remedy::plain))]
+    Several(Vec<Error>),
 }
 
 impl Error {
     /// The message, with each option that would mend the error as `spell` writes it. So a program
     /// can name its own flags or arguments.
     pub fn render(&self, spell: impl Fn(&Remedy) -> String) -> String {
+        let Self::Several(all) = self else { return self.render_one(&spell) };
+        let lines = all.iter().map(|error| format!("\n  {}", error.render_one(&spell)));
+        format!("{} files failed:{}", all.len(), String::from_iter(lines))
+    }
+
+    fn render_one(&self, spell: impl Fn(&Remedy) -> String) -> String {
         let Self::Input { file, line, problem, remedies } = self else { return self.to_string() };
         let (file, problem, remedies) = (file.clone(), problem.clone(), remedies.clone());
         Diagnostic { file, line: *line, problem, remedies }.render(spell)
@@ -67,6 +76,25 @@ impl Error {
         problem: impl Into<Problem>,
     ) -> Self {
         normwerk_formats::Error::Input(problem.into().at(file, line)).into()
+    }
+
+    /// The one error, or all of them.
+    pub(crate) fn of_all(errors: Vec<Self>) -> Self {
+        match <[Self; 1]>::try_from(errors) {
+            Ok([only]) => only,
+            Err(none) if none.is_empty() => Self::unsupported("there is no input"),
+            Err(all) => Self::Several(all),
+        }
+    }
+
+    /// The file that it is about.
+    pub(crate) fn file(&self) -> Option<&str> {
+        match self {
+            Self::Io { file, .. } | Self::Input { file, .. } | Self::Model { file, .. } => {
+                Some(file)
+            }
+            Self::Unsupported(_) | Self::Several(_) => None,
+        }
     }
 
     pub(crate) fn unsupported(problem: impl Display) -> Self {

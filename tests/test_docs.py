@@ -149,15 +149,9 @@ def test_the_readme(shell: Shell, tmp_path: Path) -> None:
 
 def test_the_tutorial(shell: Shell, tmp_path: Path) -> None:
     page = read(ROOT / "docs/tutorial.md")
-    starter = {
-        "data/gsw/bern.tsv": "gib\tgib\nmer\tmir\ndr\tden\nschlüssu\tSchlüssel\n",
-        "data/gsw/zurich.tsv": "s\tdas\nchind\tKind\nschlaft\tschläft\n",
-        "data/gsw/standard.txt": "wir haben heute keine Zeit\ngib mir den Wein\n",
-        "data/gsw/words.txt": "Haus\nKind\nLaus\nZeit\n",
-    }
-    assert [name for name in starter if not (ROOT / name).is_file()] == []
     files = {
         "chat.txt": CHAT.format("hüt hani kei ziit", "chunsch morn?"),
+        "chats/chat.txt": CHAT.format("hüt hani kei ziit", "merci Anna"),
         # The review page's downloads. One gold form is a slip, for `audit` to find.
         "chat.corrections.tsv": "chunsch\tkommst du\n",
         "chat.train.tsv": CORPUS + "hüt\tHütte\nhani\thabe ich\nziit\tZeit\n",

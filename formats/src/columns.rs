@@ -49,7 +49,7 @@ pub enum Column {
 
 /// A column with a value that it must have.
 #[derive(Clone, Debug)]
-pub struct Condition(Column, String);
+pub struct Condition(pub(crate) Column, pub(crate) String);
 
 /// Which cells of a table are read.
 #[derive(Clone, Debug, Default)]

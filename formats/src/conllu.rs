@@ -1,14 +1,20 @@
 //! CoNLL-U: a word a line, with its normalization in the MISC column. In CoNLL-U Plus, a comment
 //! names the columns.
 
-use crate::parts::{Part, from_field, gather, to_field};
+use crate::columns::Cells;
+use crate::convert::conllu::NewConllu;
+use crate::parts::{Described, Part, from_field, gather, other_columns, to_field};
 use crate::{About, Definition, Error, Input, Result};
 use crate::{Line, Lines, Pieces, Problem, Purpose, ReadOptions};
+use crate::{Metadata, WriteOptions, Writer};
 use regex::Regex;
 use std::iter::Peekable;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
-const KEY: &str = "CorrectForm";
+pub const KEY: &str = "CorrectForm";
+/// The comment that holds for all sentences up to the next such.
+const DOCUMENT: &str = "newdoc id";
 const COLUMNS: &str = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
 /// What would break the MISC column, and how it is written there.
 const ESCAPES: [(&str, &str); 3] = [("\\", r"\\"), ("|", r"\p"), ("=", r"\u003D")];
@@ -104,6 +110,10 @@ struct Reader<'a> {
     covered: usize,
     /// Whether it is still to be shown that the file holds gold forms.
     lacks_gold: bool,
+    /// The names of the columns.
+    names: Cells,
+    /// From the comments of the sentence.
+    metadata: Rc<Metadata>,
 }
 
 pub(crate) struct Conllu;
@@ -138,9 +148,15 @@ impl Definition for Conllu {
             layout: Layout::new(COLUMNS).expect("the standard columns have FORM"),
             key: format!("{}=", options.key.as_deref().unwrap_or(KEY)),
             covered: 0,
+            names: names_of(COLUMNS),
+            metadata: Rc::default(),
             lacks_gold: options.purpose == Purpose::Gold,
         };
         Ok(gather(std::iter::from_fn(move || reader.next().transpose())))
+    }
+
+    fn writer(&self, _: WriteOptions) -> Option<Box<dyn Writer>> {
+        Some(Box::new(NewConllu::default()))
     }
 }
 
@@ -164,11 +180,13 @@ impl Reader<'_> {
     fn part(&mut self, mut line: Line) -> Result<Part> {
         if line.text.trim().is_empty() {
             self.covered = 0;
+            Rc::make_mut(&mut self.metadata).retain(|entry| entry.0 == DOCUMENT);
             return Ok(Part::Break(line.text + line.ending));
         }
         if let Some(names) = DECLARATION.captures(&line.text).and_then(|found| found.get(1)) {
             let (layout, end) = (Layout::new(names.as_str()), names.end());
             self.layout = layout.ok_or_else(|| self.error(&line, "the columns lack FORM"))?;
+            self.names = names_of(names.as_str());
             if self.layout.misc == self.layout.width {
                 line.text.insert_str(end, " MISC");
             }
@@ -179,6 +197,14 @@ impl Reader<'_> {
         let is_row =
             layout.form == 0 && layout.width > 1 && line.text.split('\t').count() == layout.width;
         if line.text.starts_with('#') && !is_row {
+            let entry = line.text[1..].split_once('=').map(|it| (it.0.trim(), it.1.trim()));
+            if let Some((key, value)) =
+                entry.filter(|it| it.0 != "text" && self.metadata.len() < 100)
+            {
+                let metadata = Rc::make_mut(&mut self.metadata);
+                metadata.retain(|entry| entry.0 != key);
+                metadata.push((key.into(), value.into()));
+            }
             return Ok(Part::Kept(line.text + line.ending));
         }
         let word = Word::new(&line, layout, &self.key).map_err(|it| self.error(&line, it))?;
@@ -225,20 +251,28 @@ impl Reader<'_> {
             false => parts.concat(),
         };
         let (source, key) = (parts.join(" "), self.key.clone());
-        let unchanged = source.clone();
+        let cells = words[0].cells.iter().map(String::as_str).enumerate();
+        let cells = cells.filter(|cell| self.options.with_columns && cell.1 != "_");
+        let unit = other_columns(cells, &self.names, [Some(form), Some(misc)]);
+        let (unchanged, about) =
+            (source.clone(), Described { unit, segment: self.metadata.clone() });
         let fill = move |form: &str| {
             let mut item = (form != unchanged).then(|| key + &escape(&to_field(form)));
             Ok(words.into_iter().map(|word| word.write(misc, item.take())).collect())
         };
-        Part::Unit { source, gold: self.options.gold(gold), line, fill: Box::new(fill) }
+        Part::Unit { source, gold: self.options.gold(gold), line, about, fill: Box::new(fill) }
     }
 }
 
-fn escape(form: &str) -> String {
+pub fn escape(form: &str) -> String {
     ESCAPES.iter().fold(form.into(), |form, (plain, escaped)| form.replace(plain, escaped))
 }
 
 fn unescape(value: &str) -> String {
     let stretch = |text: &str| text.replace(r"\p", "|").replace(r"\u003D", "=").replace(r"\s", " ");
     value.split(r"\\").map(stretch).collect::<Vec<_>>().join("\\")
+}
+
+fn names_of(columns: &str) -> Cells {
+    columns.split_whitespace().map(str::to_lowercase).enumerate().collect()
 }

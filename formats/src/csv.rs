@@ -1,11 +1,12 @@
 //! Tables as text. A row keeps its bytes, quotes and all, and gets one more cell.
 
-use crate::Normalized;
+use crate::WriteOptions;
 use crate::columns::Cells;
+use crate::convert::table::{NewTable, Sheet};
 use crate::header::{Evidence, Start, TOP_ROWS, is_id};
 use crate::input::MAX_LINE_BYTES;
 use crate::parts::{Part, gather};
-use crate::table::{HEADER, Row, RowReader};
+use crate::table::{Row, RowReader};
 use crate::{About, Definition, Writer, unfinished};
 use crate::{Error, Problem, Result};
 use crate::{Input, Line, Piece, Pieces, ReadOptions};
@@ -151,8 +152,8 @@ impl Definition for Csv {
         read(input, options)
     }
 
-    fn writer(&self) -> Option<Box<dyn Writer>> {
-        Some(Box::new(Self))
+    fn writer(&self, options: WriteOptions) -> Option<Box<dyn Writer>> {
+        Some(Box::new(NewTable::new(CsvSheet::default(), options)))
     }
 }
 
@@ -235,7 +236,7 @@ fn part(
 }
 
 /// A cell that a spreadsheet shows as text.
-fn cell(text: &str, delimiter: u8) -> String {
+pub fn cell(text: &str, delimiter: u8) -> String {
     let guard = if text.starts_with(FORMULA) { "'" } else { "" };
     // A spreadsheet may split at another delimiter than the file's, so all are quoted.
     match text.contains(['"', '\n', '\r', ',', ';', '\t', char::from(delimiter)]) {
@@ -244,12 +245,18 @@ fn cell(text: &str, delimiter: u8) -> String {
     }
 }
 
-impl Writer for Csv {
-    fn start(&mut self, output: &mut dyn Write) -> io::Result<()> {
-        writeln!(output, "{MARK}{}", HEADER.join(","))
-    }
+#[derive(Default)]
+struct CsvSheet {
+    has_started: bool,
+}
 
-    fn write(&mut self, result: &Normalized, output: &mut dyn Write) -> io::Result<()> {
-        writeln!(output, "{},{}", cell(&result.text, b','), cell(&result.normalized, b','))
+impl Sheet for CsvSheet {
+    fn add(&mut self, cells: &[String], _: bool, output: &mut dyn Write) -> io::Result<()> {
+        let mark = if std::mem::replace(&mut self.has_started, true) { "" } else { MARK };
+        writeln!(
+            output,
+            "{mark}{}",
+            Vec::from_iter(cells.iter().map(|it| cell(it, b','))).join(",")
+        )
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     Error, Input, Normalized, Problem, Purpose, ReadOptions, Result, Segment, TableOptions,
+    WriteOptions, Writer,
 };
 use std::fmt;
 use std::io::{self, Write};
@@ -22,19 +23,6 @@ pub enum Piece {
 }
 
 pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece>> + 'a>;
-
-/// Makes a new file of results that came in any format. Each call gets the same output.
-pub trait Writer {
-    fn start(&mut self, _output: &mut dyn Write) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn write(&mut self, result: &Normalized, output: &mut dyn Write) -> io::Result<()>;
-
-    fn finish(&mut self, _output: &mut dyn Write) -> io::Result<()> {
-        Ok(())
-    }
-}
 
 /// The facts about a format.
 pub(crate) struct About {
@@ -81,7 +69,7 @@ pub(crate) trait Definition: Sync {
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>>;
 
     /// None if it is written only by adding to a file of its own kind.
-    fn writer(&self) -> Option<Box<dyn Writer>> {
+    fn writer(&self, _options: WriteOptions) -> Option<Box<dyn Writer>> {
         None
     }
 }
@@ -163,15 +151,20 @@ impl Format {
 
     /// None if it is written only by adding to a file of its own kind.
     #[doc(hidden)]
-    pub fn writer(self) -> Option<Box<dyn Writer>> {
-        self.0.writer()
+    pub fn writer(self, options: WriteOptions) -> Option<Box<dyn Writer>> {
+        self.0.writer(options)
+    }
+
+    /// Whether any input can be converted to it.
+    pub fn is_target(self) -> bool {
+        self.writer(WriteOptions::default()).is_some()
     }
 
     #[doc(hidden)]
     pub fn read<'a>(self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
         let (about, TableOptions { source, target, only, .. }) = (self.0.about(), &options.table);
         let read_as = |lack: &str| Problem::new(format!("this is read as {self}, which {lack}"));
-        let problem = if !about.is_table && !only.is_empty() {
+        let problem = if (self == Self::TEXT || self == Self::PAIRS) && !only.is_empty() {
             read_as("has no rows to choose").remedy_with("try", "from", "csv")
         } else if !about.has_columns && (source.is_some() || target.is_some()) {
             read_as("has no columns to choose").remedy_with("try", "from", "csv")
@@ -179,8 +172,11 @@ impl Format {
             read_as("has no tiers to choose").remedy("leave out", "tier")
         } else if !about.has_forms && options.purpose != Purpose::Normalize {
             read_as("holds no normalized forms").remedy("name another format with", "from")
-        } else {
+        } else if about.is_table || only.is_empty() {
             return self.0.read(input, options);
+        } else {
+            let name = input.name.clone();
+            return Ok(crate::selection::select(self.0.read(input, options)?, name, only.clone()));
         };
         Err(Error::input(input.name, None, problem))
     }

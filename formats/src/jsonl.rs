@@ -1,7 +1,7 @@
 //! A JSON object a line. Our keys are put into the line, whose other bytes stay.
 
 use crate::spelling::fold;
-use crate::{About, Column, Definition, Input, Result, Writer};
+use crate::{About, Column, Definition, Input, Result, WriteOptions, Writer};
 use crate::{Error, Line, Piece, Pieces, Problem, Purpose, ReadOptions};
 use crate::{Normalized, Segment, Unit};
 use indexmap::IndexMap;
@@ -63,8 +63,8 @@ impl Definition for Jsonl {
         Ok(Box::new(input.lines(options).map(read)))
     }
 
-    fn writer(&self) -> Option<Box<dyn Writer>> {
-        Some(Box::new(Self))
+    fn writer(&self, options: WriteOptions) -> Option<Box<dyn Writer>> {
+        Some(Box::new(NewJsonl(options)))
     }
 }
 
@@ -190,8 +190,14 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, Problem> {
         }
     }
     let others = record.values.keys().filter(|&key| *key != source && *key != target);
-    let metadata =
-        others.filter_map(|key| Some((key.clone(), record.get(key, "a string").ok()??))).collect();
+    let scalar = |key: &String| match record.get(key, "a value").ok()?? {
+        serde_json::Value::String(text) => Some(text),
+        other => {
+            (other.is_number() || other.is_boolean()).then(|| record.raw(key))?.map(Into::into)
+        }
+    };
+    let others = others.filter(|key| record.raw(key).is_some_and(|it| !it.starts_with(['[', '{'])));
+    let metadata = others.filter_map(|key| Some((key.clone(), scalar(key)?))).collect();
     let overwrite = options.overwrite || options.purpose != Purpose::Normalize;
     let echo = move |result: &Normalized, output: &mut dyn Write| {
         let mut values = IndexMap::from([
@@ -256,9 +262,31 @@ fn locate(text: &str, units: Vec<RecordUnit>) -> Result<Vec<Unit>, String> {
     units.collect()
 }
 
-impl Writer for Jsonl {
-    fn write(&mut self, result: &Normalized, output: &mut dyn Write) -> io::Result<()> {
-        serde_json::to_writer(&mut *output, result)?;
+struct NewJsonl(WriteOptions);
+
+impl Writer for NewJsonl {
+    fn write(
+        &mut self,
+        segment: &Segment,
+        result: &Normalized,
+        output: &mut dyn Write,
+    ) -> io::Result<()> {
+        #[derive(serde::Serialize)]
+        struct Record<'a> {
+            #[serde(flatten)]
+            metadata: IndexMap<String, &'a str>,
+            #[serde(flatten)]
+            result: &'a Normalized,
+        }
+        const OWN: &str =
+            "text normalized units flags edits dropped refused suggestions confidence";
+        let free = |name: &String| match OWN.split(' ').any(|own| own == fold(name)) {
+            true => format!("input {name}"),
+            false => name.clone(),
+        };
+        let metadata = segment.metadata.iter().filter(|_| self.0.metadata);
+        let metadata = metadata.map(|(name, value)| (free(name), value.as_str())).collect();
+        serde_json::to_writer(&mut *output, &Record { metadata, result })?;
         writeln!(output)
     }
 }

@@ -16,6 +16,7 @@
 mod archive;
 mod columns;
 mod conllu;
+mod convert;
 mod csv;
 mod error;
 mod format;
@@ -33,6 +34,7 @@ mod recognize;
 #[cfg(any(test, fuzzing))]
 pub mod round_trip;
 mod segment;
+mod selection;
 pub mod spelling;
 mod table;
 mod tei;
@@ -50,14 +52,16 @@ mod xlsx;
 mod xml;
 
 pub use columns::{Column, Condition, TableOptions};
+pub use convert::{WriteOptions, Writer};
+pub use csv::cell as csv_cell;
 pub use error::{Diagnostic, Error, Problem, Remedy, Result};
-pub use format::{Echo, Format, Piece, Pieces, Writer, read_segments, segments};
+pub use format::{Echo, Format, Piece, Pieces, read_segments, segments};
 pub use input::{Input, Line, Lines};
 pub use normalized::{
     Account, Alternative, Category, Dropped, Edit, EditKind, Normalized, NormalizedUnit, Outcome,
 };
 pub use options::{Purpose, ReadOptions};
 pub use pairs::write_gold as write_pairs;
-pub use segment::{Segment, Unit};
+pub use segment::{Metadata, Segment, Unit};
 
 use format::{About, Definition};

@@ -44,6 +44,9 @@ pub struct ReadOptions {
     /// Whether a chat that comes in a zip file is written back as one, and not as text.
     #[doc(hidden)]
     pub repack: bool,
+    /// Whether rows and tokens get their other columns as metadata, which costs time.
+    #[doc(hidden)]
+    pub with_columns: bool,
     listener: Option<Listener>,
 }
 

@@ -1,9 +1,11 @@
 //! Gathering the lines, cells or elements of a file into segments.
 
 use crate::Result;
-use crate::{Normalized, Segment};
+use crate::columns::Cells;
+use crate::{Metadata, Normalized, Segment};
 use crate::{Piece, Pieces};
 use std::io::{self, Write};
+use std::rc::Rc;
 
 /// A file without boundaries is cut into segments of this many parts, so that it streams.
 pub const LONGEST_SEGMENT: usize = 10_000;
@@ -11,12 +13,20 @@ pub const LONGEST_SEGMENT: usize = 10_000;
 /// Gives a stretch of a file with its normalized form put in.
 pub type Fill = Box<dyn FnOnce(&str) -> io::Result<String>>;
 
+/// The metadata of a unit, and of the segment that it opens.
+#[derive(Default)]
+pub struct Described {
+    pub unit: Metadata,
+    pub segment: Rc<Metadata>,
+}
+
 /// A stretch of a file that takes at most one form.
 pub enum Part {
     Unit {
         source: String,
         gold: Option<String>,
         line: usize,
+        about: Described,
         fill: Fill,
     },
     /// A segment of its own.
@@ -51,10 +61,12 @@ pub fn gather<'a>(parts: impl Iterator<Item = Result<Part>> + 'a) -> Pieces<'a> 
 fn segment(parts: impl Iterator<Item = Part>) -> Piece {
     // Each unit's writer, with what is kept after it.
     let (mut units, mut fills, mut start) = (Vec::new(), Vec::<(Fill, String)>::new(), None);
+    let mut columns = Vec::new();
     for part in parts {
         match (part, fills.last_mut()) {
-            (Part::Unit { source, gold, line, fill }, _) => {
-                start.get_or_insert(line);
+            (Part::Unit { source, gold, line, about, fill }, _) => {
+                start.get_or_insert((line, about.segment));
+                columns.push(about.unit);
                 units.push((source, gold));
                 fills.push((fill, String::new()));
             }
@@ -67,7 +79,10 @@ fn segment(parts: impl Iterator<Item = Part>) -> Piece {
             write!(output, "{}{after}", fill(&unit.normalized)?)
         })
     };
-    Piece::Segment(Segment::from_units(units, start.unwrap_or_default()), Box::new(echo))
+    let (line, metadata) = start.unwrap_or_default();
+    let mut segment = Segment { metadata: metadata.to_vec(), ..Segment::from_units(units, line) };
+    segment.units.iter_mut().flatten().zip(columns).for_each(|(unit, own)| unit.metadata = own);
+    Piece::Segment(segment, Box::new(echo))
 }
 
 /// A form for a column that can't be empty and has one line: `_` stands for none.
@@ -79,4 +94,15 @@ pub fn to_field(form: &str) -> String {
 /// Undoes [`to_field`].
 pub fn from_field(source: &str, field: String) -> String {
     if field == "_" && source != "_" { String::new() } else { field }
+}
+
+/// The cells of a row but the `own` ones, each under its name in the header or else its number.
+pub fn other_columns<'a>(
+    cells: impl Iterator<Item = (usize, &'a str)>,
+    header: &Cells,
+    own: [Option<usize>; 2],
+) -> Metadata {
+    let name = |at: usize| header.get(&at).map_or((at + 1).to_string(), |name| name.trim().into());
+    let others = cells.filter(|(at, cell)| !own.contains(&Some(*at)) && !cell.trim().is_empty());
+    others.map(|(at, cell)| (name(at), cell.trim().into())).collect()
 }

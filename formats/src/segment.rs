@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// What else a file says of some text, by name.
+pub type Metadata = Vec<(String, String)>;
+
 /// One or more source tokens that are normalized together.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unit {
@@ -12,17 +15,19 @@ pub struct Unit {
     pub gold: Option<String>,
     /// Whether it must stay as it is, like a sender's name or a passage that is marked as foreign.
     pub kept: bool,
+    /// Its other columns, such as a part of speech.
+    pub metadata: Metadata,
 }
 
 impl Unit {
     /// A unit that is to be normalized.
     pub fn new(span: Range<usize>, gold: Option<String>) -> Self {
-        Self { span, gold, kept: false }
+        Self { span, gold, kept: false, metadata: Vec::new() }
     }
 
     /// A unit that stays as it is.
     pub fn kept(span: Range<usize>) -> Self {
-        Self { span, gold: None, kept: true }
+        Self { kept: true, ..Self::new(span, None) }
     }
 }
 
@@ -38,8 +43,8 @@ pub struct Segment {
     pub marked: Vec<Unit>,
     /// The gold form of the whole text, if the file gives one.
     pub gold: Option<String>,
-    /// What else the file says of it, by name, such as a NOTAM's `qcode`.
-    pub metadata: Vec<(String, String)>,
+    /// What else the file says of it, such as its `sender` and its `time`.
+    pub metadata: Metadata,
     /// Where it starts in its file, counted from 1.
     pub line: usize,
 }
@@ -80,8 +85,12 @@ impl Segment {
             && units.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start)
     }
 
-    /// A value of its metadata.
+    /// A value of its metadata, by a name in any letter case.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.metadata.iter().find(|entry| entry.0 == name).map(|entry| entry.1.as_str())
+        let name = name.to_lowercase();
+        self.metadata
+            .iter()
+            .find(|entry| entry.0.to_lowercase() == name)
+            .map(|entry| entry.1.as_str())
     }
 }

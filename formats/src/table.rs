@@ -1,19 +1,20 @@
 //! What the rows of a table mean, whether they come from CSV or from a workbook.
 
-use crate::columns::{Cells, Columns, NEW};
+use crate::columns::{Cells, Columns, named};
+use crate::convert::table::TOKEN_SHEET;
 use crate::header::{Evidence, Start};
-use crate::parts::{Fill, Part};
+use crate::parts::{Described, Fill, Part, other_columns};
 use crate::spelling::fold;
 use crate::{Error, Problem, Result};
-use crate::{Purpose, ReadOptions, Segment};
-
-/// The header of a table of our own.
-pub const HEADER: [&str; 2] = ["text", NEW];
+use crate::{Metadata, Purpose, ReadOptions, Segment};
 
 pub struct RowReader {
     name: String,
     options: ReadOptions,
     pub columns: Columns,
+    header: Cells,
+    /// The other columns of the last row.
+    metadata: Metadata,
     /// The column that gets our forms.
     pub target: usize,
     /// The number of the header, or of the first row if there is none.
@@ -57,9 +58,13 @@ impl RowReader {
             let problem = Problem::new("taken as the header");
             options.warn(name, number, problem.remedy("if there is none, say", "no_header"));
         }
+        let mut options = options.clone();
+        options.table.token_rows |= named(first, &TOKEN_SHEET[..5]).len() == 5;
         Ok(Self {
             name: name.into(),
-            options: options.clone(),
+            header: if options.table.no_header { Cells::new() } else { first.clone() },
+            metadata: Vec::new(),
+            options,
             target: columns.target.unwrap_or(free),
             columns,
             start: number,
@@ -81,6 +86,10 @@ impl RowReader {
         }
         if number == self.start && !table.no_header {
             return Ok(if cells.contains_key(&self.target) { Row::Title } else { Row::Header });
+        }
+        if self.options.with_columns {
+            let (cells, own) = (cells.iter(), [self.columns.source, self.target].map(Some));
+            self.metadata = other_columns(cells.map(|it| (*it.0, &**it.1)), &self.header, own);
         }
         let only = &self.columns.only;
         let fits = |at| only.iter().any(|wanted| wanted.0 == at && wanted.1 == fold(cell(at)));
@@ -107,11 +116,13 @@ impl RowReader {
     }
 
     /// The part for a row that was taken.
-    pub fn part(&self, source: String, gold: Option<String>, line: usize, fill: Fill) -> Part {
-        match self.options.table.token_rows {
-            true => Part::Unit { source: source.trim().into(), gold, line, fill },
-            false => Part::Whole(row_segment(source, gold, line), fill),
+    pub fn part(&mut self, source: String, gold: Option<String>, line: usize, fill: Fill) -> Part {
+        let metadata = std::mem::take(&mut self.metadata);
+        if !self.options.table.token_rows {
+            return Part::Whole(Segment { metadata, ..row_segment(source, gold, line) }, fill);
         }
+        let about = Described { unit: metadata, ..Described::default() };
+        Part::Unit { source: source.trim().into(), gold, line, about, fill }
     }
 
     /// Tells what was left out, after the last row.

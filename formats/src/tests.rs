@@ -67,9 +67,11 @@ fn mutate(text: &str, random: &mut ChaCha8Rng) -> String {
 
 fn workbook() -> Vec<u8> {
     let mut file = Vec::new();
-    let mut writer = Format::XLSX.writer().unwrap();
+    let mut writer = Format::XLSX.writer(Default::default()).unwrap();
     writer.start(&mut file).unwrap();
-    writer.write(&result(&Segment::raw("hüt", 1), "heute"), &mut file).unwrap();
+    writer
+        .write(&Segment::default(), &result(&Segment::raw("hüt", 1), "heute"), &mut file)
+        .unwrap();
     writer.finish(&mut file).unwrap();
     file
 }

@@ -1,6 +1,6 @@
 //! Plain text: a message a line.
 
-use crate::{About, Definition, Input, Result, Writer};
+use crate::{About, Definition, Input, Result, WriteOptions, Writer};
 use crate::{Line, Piece, Pieces, ReadOptions};
 use crate::{Normalized, Segment};
 use std::io::{self, Write};
@@ -16,7 +16,7 @@ impl Definition for Text {
         Ok(Box::new(input.lines(options).map(|line| line.map(piece))))
     }
 
-    fn writer(&self) -> Option<Box<dyn Writer>> {
+    fn writer(&self, _: WriteOptions) -> Option<Box<dyn Writer>> {
         Some(Box::new(Self))
     }
 }
@@ -29,7 +29,12 @@ fn piece(Line { text, ending, number }: Line) -> Piece {
 }
 
 impl Writer for Text {
-    fn write(&mut self, result: &Normalized, output: &mut dyn Write) -> io::Result<()> {
+    fn write(
+        &mut self,
+        _: &Segment,
+        result: &Normalized,
+        output: &mut dyn Write,
+    ) -> io::Result<()> {
         writeln!(output, "{}", result.normalized.replace("\r\n", " ").replace(['\r', '\n'], " "))
     }
 }

@@ -1,11 +1,14 @@
 //! The Corpus Workbench's vertical text: a token a line, between lines of structure.
 
 use crate::columns::{Cells, Column, TARGETS, find};
-use crate::parts::{Part, from_field, gather, to_field};
+use crate::convert::vrt::NewVrt;
+use crate::parts::{Described, Part, from_field, gather, other_columns, to_field};
 use crate::{About, Definition, Input, Result};
 use crate::{Line, Lines, Pieces, Problem, Purpose, ReadOptions, xml};
+use crate::{Metadata, WriteOptions, Writer};
 use quick_xml::escape::{partial_escape, unescape};
 use regex::Regex;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 const KEY: &str = "norm";
@@ -23,6 +26,12 @@ static STRUCTURE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
+static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"([-.:\w]+)\s*=\s*(?:"([^"]*)"|'([^']*)')"#).expect("a valid pattern")
+});
+/// So many structures, and so many attributes of each, count as metadata.
+const MOST_OPEN: usize = 64;
+
 struct Reader {
     options: ReadOptions,
     /// The names of the attributes, if the file declares them.
@@ -31,6 +40,9 @@ struct Reader {
     columns: Option<(usize, Option<usize>)>,
     /// The most columns so far.
     width: usize,
+    /// The open structures with their attributes, and the attributes of them all.
+    open: Vec<(String, Metadata)>,
+    metadata: Rc<Metadata>,
 }
 
 pub(crate) struct Vrt;
@@ -76,6 +88,10 @@ impl Definition for Vrt {
     fn read<'a>(&self, input: Input<'a>, options: &ReadOptions) -> Result<Pieces<'a>> {
         Ok(read(input.lines(options), options))
     }
+
+    fn writer(&self, _: WriteOptions) -> Option<Box<dyn Writer>> {
+        Some(Box::new(NewVrt::default()))
+    }
 }
 
 /// The name in a line of structure, in lower case. It is empty for a comment or a declaration.
@@ -90,8 +106,14 @@ fn is_segment(name: &str) -> bool {
 }
 
 fn read<'a>(mut lines: Lines<'a>, options: &ReadOptions) -> Pieces<'a> {
-    let mut reader =
-        Reader { options: options.clone(), names: Cells::new(), columns: None, width: 0 };
+    let mut reader = Reader {
+        options: options.clone(),
+        names: Cells::new(),
+        columns: None,
+        width: 0,
+        open: Vec::new(),
+        metadata: Rc::default(),
+    };
     gather(std::iter::from_fn(move || {
         Some(lines.next()?.and_then(|line| {
             let number = line.number;
@@ -128,6 +150,29 @@ impl Reader {
         Ok(*self.columns.insert((source, target)))
     }
 
+    /// Opens or closes a structure. An outer one's attribute that an inner one has too is named
+    /// as in the Corpus Workbench: `text_id`.
+    fn follow(&mut self, name: String, tag: &str) {
+        self.open.retain(|open| open.0 != name);
+        let value = |text: &str| unescape(text).unwrap_or(text.into()).to_string();
+        let found = ATTRIBUTE.captures_iter(tag).map(|it| it.extract());
+        let attributes = Metadata::from_iter(found.map(|(_, [key, it])| (key.into(), value(it))));
+        let has_content = !name.is_empty() && !tag.trim_end().ends_with("/>");
+        if has_content && !attributes.is_empty() && self.open.len() < MOST_OPEN {
+            self.open.push((name, attributes));
+        }
+        let mut all = Metadata::new();
+        for (structure, attributes) in self.open.iter().rev() {
+            let inner = all.len();
+            for (key, value) in attributes.iter().take(MOST_OPEN) {
+                let is_taken = all[..inner].iter().any(|entry| entry.0 == *key);
+                let key = if is_taken { format!("{structure}_{key}") } else { key.clone() };
+                all.push((key, value.clone()));
+            }
+        }
+        self.metadata = Rc::new(all);
+    }
+
     fn part(&mut self, Line { mut text, ending, number }: Line) -> Result<Part, Problem> {
         if let Some(names) = DECLARATION.captures(&text).and_then(|found| found.get(1)) {
             if names.as_str().trim().is_empty() {
@@ -146,6 +191,9 @@ impl Reader {
         }
         if let Some(name) = structure(&text) {
             let ends = is_segment(&name);
+            if self.options.with_columns || !self.options.table.only.is_empty() {
+                self.follow(name, &text);
+            }
             return Ok(if ends { Part::Break(text + ending) } else { Part::Kept(text + ending) });
         }
         let (source, target) = self.columns()?;
@@ -155,7 +203,10 @@ impl Reader {
             let cell = cells.get(at).ok_or(format!("there is no column {}", at + 1))?.trim();
             Ok::<String, String>(unescape(cell).unwrap_or(cell.into()).into())
         };
-        let source = cell(source)?;
+        let others =
+            cells.iter().map(String::as_str).enumerate().filter(|_| self.options.with_columns);
+        let unit = other_columns(others, &self.names, [Some(source), target]);
+        let (source, about) = (cell(source)?, Described { unit, segment: self.metadata.clone() });
         let gold = match (self.options.purpose, target) {
             (Purpose::Normalize, _) => None,
             (_, Some(target)) => Some(from_field(&source, cell(target)?)),
@@ -179,6 +230,6 @@ impl Reader {
             cells[target] = partial_escape(to_field(form)).into();
             Ok(cells.join("\t") + ending)
         };
-        Ok(Part::Unit { source, gold, line: number, fill: Box::new(fill) })
+        Ok(Part::Unit { source, gold, line: number, about, fill: Box::new(fill) })
     }
 }

@@ -199,7 +199,13 @@ impl Reader {
         let gold = is_read.then(|| self.form(&source, cells[self.column])).transpose()?;
         let own = source.clone();
         let fill = move |form: &str| Ok(format!("{before}\t{}{after}", cell(&own, form)));
-        Ok(Part::Unit { source, gold, line: number, fill: Box::new(fill) })
+        Ok(Part::Unit {
+            source,
+            gold,
+            line: number,
+            about: Default::default(),
+            fill: Box::new(fill),
+        })
     }
 
     /// Of an annotation that covers several tokens, the first has the form.

@@ -27,7 +27,7 @@ class Model:
     def normalize_files(
         self,
         inputs: Sequence[_Path],
-        output: tuple[_Path, str | None, bool],
+        output: dict[str, object],
         settings: _Settings,
         reading: _Pairs,
     ) -> None: ...
@@ -40,5 +40,6 @@ class Model:
         gold: _Path | Sequence[_Pairs],
         comparing: dict[str, object],
         html: tuple[_Path, str, bool] | None,
+        table: tuple[_Path, bool] | None,
         reading: _Pairs,
     ) -> tuple[float, str, str]: ...

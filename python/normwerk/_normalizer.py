@@ -126,16 +126,31 @@ class Normalizer:
         *,
         to: str | None = None,
         force: bool = False,
+        skip_existing: bool = False,
+        metadata: bool = False,
+        token_sheet: bool = False,
+        pseudonymize: bool = False,
+        key_file: Path | None = None,
         system: System = "full",
         nbest: int = 1,
         min_confidence: float = 0.0,
         overrides: Overrides = None,
         **reading: ReadOption,
     ) -> None:
-        """Streams files of any format into a file or a folder, as `normwerk normalize` does."""
+        """Streams files or folders into a file or a folder, as `normwerk normalize` does."""
         files = [inputs] if isinstance(inputs, str | PathLike) else list(inputs)
         settings = system, nbest, min_confidence, as_overrides(overrides)
-        self._model.normalize_files(files, (output, to, force), settings, as_reading(reading))
+        writing: dict[str, object] = {
+            "output": output,
+            "to": to,
+            "force": force,
+            "skip_existing": skip_existing,
+            "metadata": metadata,
+            "token_sheet": token_sheet,
+            "pseudonymize": pseudonymize,
+            "key_file": key_file,
+        }
+        self._model.normalize_files(files, writing, settings, as_reading(reading))
 
     def explain(self, text: str) -> Explanation:
         """Each unit's candidates, with what each knowledge source said."""
@@ -173,7 +188,9 @@ class Normalizer:
         retokenize: bool = False,
         min_confidence: float = 0.0,
         overrides: Overrides = None,
+        by: str | None = None,
         html: Path | None = None,
+        table: Path | None = None,
         force: bool = False,
         **reading: ReadOption,
     ) -> Report:
@@ -184,11 +201,13 @@ class Normalizer:
             "ceiling": [as_corpus(each) for each in many(ceiling, "corpora")],
             "ignore_case": ignore_case,
             "retokenize": retokenize,
+            "by": by,
             "settings": ("full", 1, min_confidence, as_overrides(overrides)),
         }
         title = basename(fspath(gold)) if isinstance(gold, str | PathLike) else "corpus"
         page = None if html is None else (html, title, force)
-        found = self._model.compare(as_corpus(gold), comparing, page, as_reading(reading))
+        saved = None if table is None else (table, force)
+        found = self._model.compare(as_corpus(gold), comparing, page, saved, as_reading(reading))
         return Report(found[0], json.loads(found[1]), found[2])
 
     def save(self, path: Path, *, force: bool = False) -> None:

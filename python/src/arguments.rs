@@ -1,7 +1,7 @@
 //! Python's values as the library's.
 
 use normwerk::{
-    Config, Corpus, Error, Evaluator, Half, Normalizer, NotamOptions, Options, Overrides,
+    Config, Corpus, Error, Evaluator, FileJob, Half, Normalizer, NotamOptions, Options, Overrides,
     ReadOptions, Result, Trainer,
 };
 use pyo3::prelude::*;
@@ -120,6 +120,7 @@ pub struct Comparing {
     ceiling: Vec<Given<Vec<Pairs>>>,
     ignore_case: bool,
     retokenize: bool,
+    by: Option<String>,
     settings: Settings,
 }
 
@@ -132,7 +133,32 @@ impl Comparing {
             self.ceiling.into_iter().map(|it| it.corpus(&reading)).collect::<Result<_>>()?;
         (evaluator.options, evaluator.predicted) = (self.settings.options()?, self.predicted);
         (evaluator.ignore_case, evaluator.retokenize) = (self.ignore_case, self.retokenize);
-        evaluator.reading = reading;
+        (evaluator.reading, evaluator.by) = (reading, self.by);
         Ok(evaluator)
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Writing {
+    output: PathBuf,
+    to: Option<String>,
+    force: bool,
+    skip_existing: bool,
+    metadata: bool,
+    token_sheet: bool,
+    pseudonymize: bool,
+    key_file: Option<PathBuf>,
+}
+
+impl Writing {
+    pub fn apply(self, job: FileJob) -> Result<FileJob> {
+        let job = job.output(self.output).force(self.force).skip_existing(self.skip_existing);
+        let mut job = job.metadata(self.metadata).token_sheet(self.token_sheet);
+        if self.pseudonymize || self.key_file.is_some() {
+            job = job.pseudonymize(self.key_file);
+        }
+        let to = self.to.map(|name| name.parse()).transpose().map_err(Error::Unsupported)?;
+        Ok(to.into_iter().fold(job, FileJob::to))
     }
 }

@@ -3,8 +3,8 @@
 mod arguments;
 mod runtime;
 
-use arguments::{Comparing, Given, Pairs, Settings, Setup, Training};
-use normwerk::{Error, FileJob, Message, Normalizer};
+use arguments::{Comparing, Given, Pairs, Settings, Setup, Training, Writing};
+use normwerk::{FileJob, Message, Normalizer};
 use pyo3::prelude::*;
 use runtime::{NormwerkError, Reading, read, run};
 use std::path::PathBuf;
@@ -58,20 +58,16 @@ impl Model {
         run(py, || Ok(json(&self.0.normalize_tokens(&segments, &settings.options()?)?)))
     }
 
-    /// `output` has the path, the format and whether to replace a file.
     fn normalize_files(
         &self,
         py: Python,
         inputs: Vec<PathBuf>,
-        output: (PathBuf, Option<String>, bool),
+        output: Writing,
         settings: Settings,
         reading: Reading,
     ) -> PyResult<()> {
         read(py, reading, |reading| {
-            let (path, to, force) = output;
-            let to = to.map(|name| name.parse()).transpose().map_err(Error::Unsupported)?;
-            let job = FileJob::open(inputs, &reading)?.output(path).force(force);
-            to.into_iter().fold(job, FileJob::to).run(&self.0, &settings.options()?)
+            output.apply(FileJob::open(inputs, &reading)?)?.run(&self.0, &settings.options()?)
         })
     }
 
@@ -104,6 +100,7 @@ impl Model {
         gold: Given<Vec<Pairs>>,
         comparing: Comparing,
         html: Option<(PathBuf, String, bool)>,
+        table: Option<(PathBuf, bool)>,
         reading: Reading,
     ) -> PyResult<(f64, String, String)> {
         read(py, reading, |reading| {
@@ -114,6 +111,7 @@ impl Model {
             };
             html.into_iter()
                 .try_for_each(|(path, title, force)| comparison.save_page(path, &title, force))?;
+            table.into_iter().try_for_each(|(path, force)| comparison.save_table(path, force))?;
             Ok((comparison.accuracy(), json(&comparison), comparison.to_string()))
         })
     }

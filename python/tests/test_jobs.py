@@ -79,3 +79,19 @@ def test_a_pickle_of_the_first_release_opens(pytestconfig):
     frozen = pytestconfig.rootpath / "tests/released/1/words.model"
     model.__setstate__((frozen.read_bytes(), "cpu"))
     assert model.normalize(["hani"]) == Normalizer(frozen).normalize(["hani"])
+
+
+def test_a_folder_becomes_a_sheet_that_trains_and_is_scored_by_sender(tmp_path: Path) -> None:
+    (tmp_path / "chats").mkdir()
+    chat = "29.01.25, 18:03 - Anna: hüt hani ziit\n29.01.25, 18:04 - Reto: merci Anna\n"
+    (tmp_path / "chats" / "chat.txt").write_text(chat, encoding="utf-8")
+    sheet, table = tmp_path / "sheet.csv", tmp_path / "table.md"
+    Normalizer().normalize_files(
+        tmp_path / "chats", sheet, token_sheet=True, metadata=True, pseudonymize=True
+    )
+    text = sheet.read_text(encoding="utf-8")
+    assert "Anna" not in text
+    sheet.write_text(text.replace("hüt,heute", "hüt,heut"), encoding="utf-8")
+    own = Normalizer.train(sheet, base="gsw")
+    assert own.compare(sheet, systems=["full"], by="sender", table=table).accuracy == 1
+    assert "| PERSON\\_2 | 2 | 100.00" in table.read_text(encoding="utf-8")

@@ -3,7 +3,7 @@
 use super::output::tell;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use normwerk::{
-    Device, Format, Half, Normalizer, NotamOptions, Options, Overrides, ReadOptions, Result,
+    Device, Error, Format, Half, Normalizer, NotamOptions, Options, Overrides, ReadOptions, Result,
 };
 use std::path::PathBuf;
 
@@ -28,7 +28,7 @@ pub struct ReadArguments {
     /// The column or JSON key with the normalized forms, by name or number [default: normalized]
     #[arg(long, value_name = "COLUMN", value_parser = option("target_column"), help_heading = TABLES)]
     target_column: Option<String>,
-    /// Take only the rows with this value, such as lang=gsw; may be repeated
+    /// Take only the rows or segments with this value, such as lang=gsw or sender=Anna; may be repeated
     #[arg(long, value_name = "COLUMN=VALUE", value_parser = option("only"), help_heading = TABLES)]
     only: Vec<String>,
     /// The table has no header
@@ -86,7 +86,7 @@ impl ReadArguments {
 pub struct ModelArguments {
     /// A model file, or the built-in gsw (Swiss German) or notam [default: gsw, or notam for a briefing]
     #[arg(short, long)]
-    pub model: Option<PathBuf>,
+    pub model: Vec<PathBuf>,
     /// Where the networks run
     #[arg(long, default_value = "auto", ignore_case = true)]
     device: Device,
@@ -117,7 +117,14 @@ impl ModelArguments {
     }
 
     pub fn open(&self) -> Result<Normalizer> {
-        let model = self.model.as_ref().map_or_else(Normalizer::builtin, Normalizer::open)?;
+        match &self.model[..] {
+            [] | [_] => self.open_one(self.model.first()),
+            _ => Err(Error::Unsupported("only evaluate and compare take several models".into())),
+        }
+    }
+
+    pub fn open_one(&self, name: Option<&PathBuf>) -> Result<Normalizer> {
+        let model = name.map_or_else(Normalizer::builtin, Normalizer::open)?;
         model.with(&self.notam())?.on(self.device)
     }
 }

@@ -17,18 +17,15 @@ pub struct Arguments {
     /// Write a self-contained page with every unit in its context, or every message with its edits
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Replace a file that is no such page
-    #[arg(long)]
-    force: bool,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
         let Some(html) = &self.html else { return print(self.systems.compare(None)?) };
         keep_inputs([html], self.systems.inputs())?;
-        Comparison::check_saving(html, self.force)?;
+        Comparison::check_saving(html, self.systems.force)?;
         let title = self.systems.gold.file_name().unwrap_or_default().to_string_lossy();
-        self.systems.compare(None)?.save_page(html, &title, self.force)?;
+        self.systems.compare(None)?.save_page(html, &title, self.systems.force)?;
         tell(format_args!("wrote {}", html.display()));
         Ok(())
     }

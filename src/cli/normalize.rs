@@ -14,9 +14,10 @@ use std::path::PathBuf;
   normwerk normalize 'WhatsApp Chat.zip' -o chat.xlsx
   normwerk normalize survey.csv --source-column answer --only lang=gsw -o normalized.csv
   normwerk normalize corpus/*.xml -o normalized/
+  normwerk normalize chats/ -o corpus.vrt --pseudonymize --key-file key.tsv
   normwerk normalize briefing.txt")]
 pub struct Arguments {
-    /// The files to read; - is standard input
+    /// The files or folders to read; - is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -43,6 +44,21 @@ pub struct Arguments {
     /// Replace an output that holds something else
     #[arg(long)]
     force: bool,
+    /// Pass over an input whose output exists
+    #[arg(long, conflicts_with = "force", requires = "output")]
+    skip_existing: bool,
+    /// Add the file, sender, time and the like to a new csv, xlsx or jsonl
+    #[arg(long)]
+    metadata: bool,
+    /// Write csv or xlsx with a token a row, with context, confidence and alternatives
+    #[arg(long)]
+    token_sheet: bool,
+    /// In a new file, replace senders' names, and mask phone numbers and e-mail addresses
+    #[arg(long)]
+    pseudonymize: bool,
+    /// Keep the pseudonyms in this file, so that later runs give the same
+    #[arg(long, value_name = "FILE", requires = "pseudonymize")]
+    key_file: Option<PathBuf>,
 }
 
 impl Arguments {
@@ -51,10 +67,20 @@ impl Arguments {
         reading.overwrite = self.overwrite;
         (options.system, options.nbest) = (self.system, self.nbest.into());
         let named = self.to.or(self.output.as_deref().and_then(Format::of));
-        if self.nbest > 1 && named.is_some_and(|format| format != Format::JSONL) {
+        if self.nbest > 1
+            && !self.token_sheet
+            && named.is_some_and(|format| format != Format::JSONL)
+        {
             tell("warning: only --to jsonl has room for the alternatives of --nbest");
         }
         let mut job = FileJob::open(self.files, &reading)?.force(self.force);
+        job = job
+            .skip_existing(self.skip_existing)
+            .metadata(self.metadata)
+            .token_sheet(self.token_sheet);
+        if self.pseudonymize {
+            job = job.pseudonymize(self.key_file);
+        }
         job = self.output.into_iter().fold(job, FileJob::output);
         job = self
             .to
@@ -63,8 +89,8 @@ impl Arguments {
             .fold(job, FileJob::to);
         job = self.choice.overrides.iter().chain(&self.model.model).fold(job, FileJob::keep);
         // So that the options for NOTAMs apply.
-        if job.formats().all(|format| format == Format::NOTAM) {
-            self.model.model.get_or_insert("notam".into());
+        if self.model.model.is_empty() && job.formats().all(|format| format == Format::NOTAM) {
+            self.model.model.push("notam".into());
         }
         job.run(&self.model.open()?, &options)
     }

@@ -1,11 +1,13 @@
 //! One input, and its way through a model in chunks, in order.
 
+use super::pseudonyms::Pseudonyms;
 use crate::engine::Options;
 use crate::normalizer::Normalizer;
 use crate::text::{Normalized, Segment};
 use crate::{Error, Result};
 use normwerk_formats::{
-    Echo, Format, Input, NormalizedUnit, Piece, Pieces, Problem, ReadOptions, Writer, segments,
+    Echo, Format, Input, NormalizedUnit, Piece, Pieces, Problem, ReadOptions, WriteOptions, Writer,
+    segments,
 };
 use rustc_hash::FxHashMap;
 use std::io::{self, BufRead, IsTerminal, Write};
@@ -32,6 +34,8 @@ pub struct Document<'a> {
     pub(super) reading: ReadOptions,
     /// Whether each line is answered before the next is read.
     interactive: bool,
+    /// What a conversion calls its file.
+    pub(super) label: Option<String>,
 }
 
 /// What is to be written for a piece.
@@ -78,12 +82,15 @@ pub(super) struct Sink<'a> {
 }
 
 impl Sink<'_> {
-    fn write(&mut self, slots: Vec<Slot>, results: &[Normalized]) -> Result<()> {
-        let mut results = results.iter();
+    fn write(&mut self, Chunk { slots, segments }: Chunk, results: &[Normalized]) -> Result<()> {
+        let mut results = segments.iter().zip(results);
         let mut next = || results.next().expect("a result for each segment");
         let written = slots.into_iter().try_for_each(|slot| match (slot, &mut self.writer) {
-            (Slot::Result(echo), None) => echo(next(), self.output),
-            (Slot::Result(_), Some(writer)) => writer.write(next(), self.output),
+            (Slot::Result(echo), None) => echo(next().1, self.output),
+            (Slot::Result(_), Some(writer)) => {
+                let (segment, result) = next();
+                writer.write(segment, result, self.output)
+            }
             (Slot::Other(Piece::Verbatim(text)), None) => self.output.write_all(text.as_bytes()),
             (Slot::Other(Piece::Deferred(write)), None) => write(self.output),
             (Slot::Other(_), _) => Ok(()),
@@ -107,8 +114,8 @@ pub(super) fn enclose(
 
 /// The writer that converts a file that is read as `from`.
 pub(super) fn converter(file: &str, from: Format, to: Format) -> Result<Box<dyn Writer>> {
-    to.writer().ok_or_else(|| {
-        let plain = Format::ALL.iter().filter(|format| format.writer().is_some());
+    to.writer(WriteOptions::default()).ok_or_else(|| {
+        let plain = Format::ALL.iter().filter(|format| format.is_target());
         let plain = plain.map(|format| format.name()).collect::<Vec<_>>().join(", ");
         let problem = format!(
             "{to} is written only by adding to {to} input, and this is read as {from}, \
@@ -133,7 +140,7 @@ impl<'a> Document<'a> {
 
     fn of(mut input: Input<'a>, reading: &ReadOptions) -> Result<Self> {
         let format = input.recognize(reading)?;
-        Ok(Self { input, format, reading: reading.clone(), interactive: false })
+        Ok(Self { input, format, reading: reading.clone(), interactive: false, label: None })
     }
 
     /// The format that it is read in.
@@ -179,7 +186,7 @@ impl<'a> Document<'a> {
         if segments.len() != results.len() || !segments.iter().zip(results).all(fits) {
             return Err(Error::input(name, None, "the results are not those of its segments"));
         }
-        Sink { name: &name, output, writer: None }.write(slots, results)
+        Sink { name: &name, output, writer: None }.write(Chunk { slots, segments }, results)
     }
 
     /// Streams it through a model. Without `to`, it is written in its own format, with the
@@ -193,7 +200,7 @@ impl<'a> Document<'a> {
     ) -> Result<()> {
         let to = to.filter(|&to| to != self.format);
         let writer = to.map(|to| converter(&self.input.name, self.format, to)).transpose()?;
-        enclose("the output", output, writer, |sink| self.stream(model, options, sink))
+        enclose("the output", output, writer, |sink| self.stream(model, options, None, sink))
     }
 
     /// While one chunk is normalized, the one before is written and the next is read.
@@ -201,30 +208,44 @@ impl<'a> Document<'a> {
         mut self,
         model: &Normalizer,
         options: &Options,
+        pseudonyms: Option<&Pseudonyms>,
         mut sink: Sink,
     ) -> Result<()> {
         let (model, interactive) = (model.for_format(self.format), self.interactive);
         model.check(options)?;
         // A conversion replaces none of the input's forms.
         self.reading.overwrite |= sink.writer.is_some();
+        self.reading.with_columns = sink.writer.is_some();
+        let label = self.label.take().filter(|_| sink.writer.is_some());
         let pieces = &mut self.pieces()?;
-        let mut chunk = Chunk::read(pieces, if interactive { 1 } else { CHUNK })?;
-        let (mut slots, mut results) = (Vec::new(), Ok(Vec::new()));
+        let mut read = |size| {
+            let mut chunk = Chunk::read(pieces, size)?;
+            for segment in &mut chunk.segments {
+                let file = label.clone().filter(|_| segment.get("file").is_none());
+                segment.metadata.splice(..0, file.map(|name| ("file".into(), name)));
+                pseudonyms.iter().for_each(|all| all.apply(segment));
+            }
+            Ok::<_, Error>(chunk)
+        };
+        let mut chunk = read(if interactive { 1 } else { CHUNK })?;
+        let (mut done, mut results) = (Chunk::default(), Ok(Vec::new()));
         while !chunk.slots.is_empty() {
             if interactive {
-                sink.write(chunk.slots, &model.normalize_segments(&chunk.segments, options)?)?;
-                chunk = Chunk::read(pieces, 1)?;
+                let results = model.normalize_segments(&chunk.segments, options)?;
+                sink.write(chunk, &results)?;
+                chunk = read(1)?;
                 continue;
             }
-            let (done, segments) = (std::mem::replace(&mut slots, chunk.slots), chunk.segments);
-            let before = std::mem::replace(&mut results, Ok(Vec::new()))?;
-            chunk = rayon::in_place_scope(|scope| {
-                scope.spawn(|_| results = model.normalize_segments(&segments, options));
+            let (before, segments) =
+                (std::mem::replace(&mut results, Ok(Vec::new()))?, &chunk.segments);
+            let next = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| results = model.normalize_segments(segments, options));
                 sink.write(done, &before)?;
                 drop(before);
-                Chunk::read(pieces, CHUNK)
+                read(CHUNK)
             })?;
+            done = std::mem::replace(&mut chunk, next);
         }
-        sink.write(slots, &results?)
+        sink.write(done, &results?)
     }
 }

@@ -1,15 +1,20 @@
 //! Which inputs go to which outputs.
 
-use super::document::{Document, Sink, converter, enclose};
-use super::ending::Ending;
+use super::document::Document;
+use super::inputs::{find, tell_apart};
+use super::pseudonyms::Pseudonyms;
+use super::target::{Setup, Source, Target, is_standard};
 use crate::engine::Options;
 use crate::files::{Replace, keep_inputs};
 use crate::normalizer::Normalizer;
 use crate::{Error, Result};
-use normwerk_formats::{Format, Problem, ReadOptions};
+use normwerk_formats::{Format, ReadOptions, WriteOptions};
 use std::collections::HashMap;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
+
+/// The forms of a unit in a token sheet, at least.
+const SHEET_FORMS: usize = 4;
 
 /// Files to normalize, each written whole or not at all.
 ///
@@ -20,54 +25,55 @@ use std::path::{Path, PathBuf};
 /// job.run(&Normalizer::builtin()?, &Options::default())?;
 /// # Ok::<(), normwerk::Error>(())
 /// ```
+#[derive(Default)]
 pub struct FileJob {
     inputs: Vec<Source>,
+    /// Why the other inputs can't be read.
+    failures: Vec<Error>,
+    folders: Vec<PathBuf>,
     reading: ReadOptions,
+    writing: WriteOptions,
     output: Option<PathBuf>,
     to: Option<Format>,
     force: bool,
+    skip_existing: bool,
+    /// If names are replaced, the key file if there is one.
+    pseudonyms: Option<Option<PathBuf>>,
     kept: Vec<PathBuf>,
 }
 
-struct Source {
-    path: PathBuf,
-    format: Format,
-    /// A pipe stays open, since it can't be read again.
-    opened: Option<Document<'static>>,
-}
-
-/// An output with its inputs.
-struct Target {
-    /// `-` is standard output.
-    path: PathBuf,
-    sources: Vec<Source>,
-    to: Option<Format>,
-}
-
-fn is_standard(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
 impl FileJob {
-    /// Looks at the inputs, of which `-` is standard input. So far, they go to standard output.
+    /// Looks at the inputs, which are files or folders, and of which `-` is standard input. So far,
+    /// they go to standard output.
     pub fn open(
         inputs: impl IntoIterator<Item = impl Into<PathBuf>>,
         reading: &ReadOptions,
     ) -> Result<Self> {
-        let mut sources = Vec::<Source>::new();
-        for path in inputs.into_iter().map(Into::into) {
-            if is_standard(&path) && sources.iter().any(|source| source.path == path) {
-                return Err(Error::unsupported("standard input can be read only once"));
-            }
-            let document = Document::open(&path, reading)?;
-            let (format, reopens) = (document.format(), path.is_file() && !is_standard(&path));
-            sources.push(Source { path, format, opened: (!reopens).then_some(document) });
-        }
-        if sources.is_empty() {
+        let mut job = Self { reading: reading.clone(), ..Self::default() };
+        let paths = Vec::<PathBuf>::from_iter(inputs.into_iter().map(Into::into));
+        if paths.is_empty() {
             return Err(Error::unsupported("there is no input"));
         }
-        let (reading, kept) = (reading.clone(), Vec::new());
-        Ok(Self { inputs: sources, reading, output: None, to: None, force: false, kept })
+        if paths.iter().filter(|path| is_standard(path)).count() > 1 {
+            return Err(Error::unsupported("standard input can be read only once"));
+        }
+        job.folders.extend(paths.iter().filter(|path| path.is_dir()).cloned());
+        for file in paths.iter().flat_map(|path| find(path)) {
+            let source = file.and_then(|file| {
+                let document = Document::open(&file.path, reading)?;
+                let reopens = file.path.is_file() && !is_standard(&file.path);
+                Ok(Source {
+                    file,
+                    format: document.format(),
+                    opened: (!reopens).then_some(document),
+                })
+            });
+            source.map(|source| job.inputs.push(source)).unwrap_or_else(|it| job.failures.push(it));
+        }
+        match job.inputs.is_empty() {
+            true => Err(Error::of_all(job.failures)),
+            false => Ok(job),
+        }
     }
 
     /// The format that each input is read in.
@@ -97,141 +103,145 @@ impl FileJob {
         self
     }
 
-    /// Nothing is written unless the whole plan is sound. The first bad input ends the job.
-    pub fn run(self, model: &Normalizer, options: &Options) -> Result<()> {
-        let Self { inputs, reading, output, to, force, mut kept } = self;
-        inputs.iter().try_for_each(|source| model.for_format(source.format).check(options))?;
-        let output = output.unwrap_or("-".into());
-        let is_folder =
-            output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
-        let targets = match is_folder && !is_standard(&output) {
-            true => Target::in_folder(&output, inputs, to)?,
-            false => vec![Target::new(output.clone(), inputs, to)?],
+    /// Whether an input is passed over if its output exists.
+    pub fn skip_existing(self, skip_existing: bool) -> Self {
+        Self { skip_existing, ..self }
+    }
+
+    /// Whether a new table or JSONL file gets each segment's metadata, such as its sender.
+    pub fn metadata(mut self, metadata: bool) -> Self {
+        self.writing.metadata = metadata;
+        self
+    }
+
+    /// Whether a table gets a row for each unit, with its context and its alternatives.
+    pub fn token_sheet(mut self, token_sheet: bool) -> Self {
+        self.writing.token_sheet = token_sheet;
+        self
+    }
+
+    /// Replaces the names of senders and speakers, and masks phone numbers and e-mail addresses.
+    /// The key file keeps the pseudonyms for later jobs, and is made or added to.
+    pub fn pseudonymize(self, key_file: Option<PathBuf>) -> Self {
+        Self { pseudonyms: Some(key_file), ..self }
+    }
+
+    /// What a folder of inputs holds of this job's own files is no input.
+    fn leave_out_own(&mut self, output: &Path) {
+        let own = [output].into_iter().chain(self.kept.iter().map(|path| &**path));
+        let own = Vec::from_iter(own.filter_map(|path| path.canonicalize().ok()));
+        let is_inside = |path: &Path, outer: &[PathBuf]| {
+            path.canonicalize().is_ok_and(|path| outer.iter().any(|it| path.starts_with(it)))
         };
-        keep_inputs(targets.iter().map(|target| &target.path), &kept)?;
-        kept =
-            targets.iter().flat_map(|target| &target.sources).map(|it| it.path.clone()).collect();
-        let replacing = targets.iter().filter(|target| !target.adds_in_place());
-        keep_inputs(replacing.map(|target| &target.path), &kept)?;
-        if is_folder {
-            std::fs::create_dir_all(&output).map_err(Error::io(output.display()))?;
+        let folders = Vec::from_iter(self.folders.iter().filter_map(|it| it.canonicalize().ok()));
+        let inner = |it: &PathBuf| !folders.contains(it) && is_inside(it, &folders);
+        let own = Vec::from_iter(own.into_iter().filter(inner));
+        self.inputs.retain(|source| !is_inside(&source.file.path, &own));
+        self.failures.retain(|error| !error.file().is_some_and(|it| is_inside(it.as_ref(), &own)));
+    }
+
+    /// Reads each input once, to learn its people and to leave it out if it is bad.
+    fn survey(&mut self, mut pseudonyms: Option<&mut Pseudonyms>) {
+        let mut reading = self.reading.clone().on_warning(|_| ());
+        (reading.overwrite, reading.with_columns) = (true, true);
+        // Someone whose messages are not chosen may still be named in the others.
+        if pseudonyms.is_some() {
+            reading.table.only.clear();
         }
-        targets.into_iter().try_for_each(|target| {
-            let path = target.path.clone();
-            let write = |name: &str, output: &mut dyn Write| {
-                target.write(name, output, &reading, model, options)
-            };
-            match is_standard(&path) {
-                true => write("standard output", &mut BufWriter::new(io::stdout().lock())),
-                false => Replace::Nothing
-                    .or_force(force)
-                    .write(&path, |output| write(&path.to_string_lossy(), output)),
+        let mut read = |source: &Source| {
+            if source.opened.is_some() {
+                let problem = "pseudonyms need a file, as it is read twice";
+                let refusal = Err(Error::input(source.file.path.display(), None, problem));
+                return if pseudonyms.is_some() { refusal } else { Ok(()) };
             }
-        })
+            Document::open(&source.file.path, &reading)?.segments()?.try_for_each(|segment| {
+                segment.map(|segment| pseudonyms.iter_mut().for_each(|all| all.learn(&segment)))
+            })
+        };
+        self.inputs.retain(|source| read(source).map_err(|it| self.failures.push(it)).is_ok());
+    }
+
+    /// Nothing is written unless the plan is sound. If it reads or writes a folder, the other inputs
+    /// are finished after a bad one, and the error then names each that failed.
+    pub fn run(mut self, model: &Normalizer, options: &Options) -> Result<()> {
+        self.inputs.iter().try_for_each(|source| model.for_format(source.format).check(options))?;
+        let output = self.output.take().unwrap_or("-".into());
+        let is_folder = !is_standard(&output)
+            && (output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator));
+        let key_file = self.pseudonyms.clone().flatten();
+        self.kept.extend(key_file.clone());
+        self.leave_out_own(&output);
+        tell_apart(self.inputs.iter_mut().map(|source| &mut source.file).collect());
+
+        let open = |path: Option<&Path>| path.map_or(Ok(Pseudonyms::default()), Pseudonyms::open);
+        let mut pseudonyms = self.pseudonyms.as_ref().map(|it| open(it.as_deref())).transpose()?;
+        if pseudonyms.is_some() || !self.folders.is_empty() && !is_folder {
+            self.survey(pseudonyms.as_mut());
+        }
+        let Self { inputs, mut failures, reading, writing, to, .. } = self;
+        let goes_on = is_folder || !self.folders.is_empty();
+        if inputs.is_empty() || !(failures.is_empty() || goes_on) {
+            return Err(Error::of_all(failures));
+        }
+        let nbest = options.nbest.max(if writing.token_sheet { SHEET_FORMS } else { 1 });
+        let (options, pseudonyms) = (&Options { nbest, ..options.clone() }, pseudonyms.as_ref());
+        let setup = Setup { reading: &reading, writing, pseudonyms, model, options };
+        let mut targets = match is_folder {
+            true => in_folder(&output, inputs, to, &setup)?,
+            false => vec![Target::new(output.clone(), inputs, to, &setup)?],
+        };
+        let sources = targets.iter().flat_map(|target| &target.sources);
+        let sources = Vec::from_iter(sources.map(|source| source.file.path.clone()));
+        targets.retain(|target| !(self.skip_existing && target.path.is_file()));
+        let replacing = targets.iter().filter(|target| !target.adds_in_place());
+        keep_inputs(replacing.map(|target| &target.path).chain(&key_file), &sources)?;
+        key_file.iter().zip(pseudonyms).try_for_each(|(path, all)| all.save(path))?;
+        keep_inputs(targets.iter().map(|target| &target.path), &self.kept)?;
+
+        for target in targets {
+            let path = target.path.clone();
+            if let Some(folder) = path.parent().filter(|_| is_folder) {
+                std::fs::create_dir_all(folder).map_err(Error::io(folder.display()))?;
+            }
+            let written = match is_standard(&path) {
+                true => target.write(
+                    "standard output",
+                    &mut BufWriter::new(io::stdout().lock()),
+                    &setup,
+                ),
+                false => Replace::Nothing
+                    .or_force(self.force)
+                    .write(&path, |output| target.write(&path.to_string_lossy(), output, &setup)),
+            };
+            failures.extend(written.err());
+        }
+        if failures.is_empty() { Ok(()) } else { Err(Error::of_all(failures)) }
     }
 }
 
-impl Target {
-    fn in_folder(folder: &Path, inputs: Vec<Source>, to: Option<Format>) -> Result<Vec<Self>> {
-        let mut taken = HashMap::new();
-        let target = |source: Source| {
-            let name = source.path.file_name().filter(|name| *name != "-");
-            let unnamed =
-                || Error::input(source.path.display(), None, "it has no name for the folder");
-            let mut path = folder.join(name.ok_or_else(unnamed)?);
-            if let Some(other) = to.filter(|&to| to != source.format) {
-                path.set_extension(other.extension());
-            }
-            if let Some(first) = taken.insert(path.clone(), source.path.clone()) {
-                let (first, second) = (first.display(), source.path.display());
-                let problem = format!("both {first} and {second} would be written here");
-                return Err(Error::input(path.display(), None, problem));
-            }
-            Self::new(path, vec![source], to)
-        };
-        inputs.into_iter().map(target).collect()
-    }
-
-    fn new(path: PathBuf, sources: Vec<Source>, to: Option<Format>) -> Result<Self> {
-        // An input's own extension says nothing new, whatever the input is read as.
-        let is_new = |named: &Format| sources.iter().any(|it| Format::of(&it.path) != Some(*named));
-        // A table with tabs may well be called `.tsv`.
-        let is_table =
-            |named: &Format| *named == Format::PAIRS && sources[0].format.name() == "csv";
-        let named =
-            Format::of(&path).filter(|it| it.writer().is_some() && is_new(it) && !is_table(it));
-        let target = Self { to: to.or(named), path, sources };
-        for Source { path, format: from, .. } in &target.sources {
-            let (format, file) = (target.to.unwrap_or(*from), path.to_string_lossy());
-            if format != *from {
-                converter(&file, *from, format)?;
-            }
-            let stands_alone = format.joint().is_none() || target.is_zip();
-            if target.sources.len() > 1 && target.new_table().is_none() && stands_alone {
-                let problem = Problem::new(format!("{format} files can't be joined"));
-                return Err(Error::input(
-                    file,
-                    None,
-                    problem.remedy_with("name a folder, as in", "output", "out/"),
-                ));
-            }
-            if format == Format::XLSX && is_standard(&target.path) && io::stdout().is_terminal() {
-                let problem =
-                    Problem::new("a workbook needs a file").remedy("name it with", "output");
-                return Err(Error::input("standard output", None, problem));
-            }
+fn in_folder(
+    folder: &Path,
+    inputs: Vec<Source>,
+    to: Option<Format>,
+    setup: &Setup,
+) -> Result<Vec<Target>> {
+    let mut taken = HashMap::new();
+    let target = |source: Source| {
+        let (input, name) = (&source.file.path, &source.file.name);
+        if is_standard(input) || name.as_os_str().is_empty() {
+            return Err(Error::input(input.display(), None, "it has no name for the folder"));
         }
-        Ok(target)
-    }
-
-    /// The format, if it is a new table and not an input with a column added.
-    fn new_table(&self) -> Option<Format> {
-        self.to
-            .filter(|&to| to.is_table() && (self.sources.len() > 1 || to != self.sources[0].format))
-    }
-
-    fn is_zip(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
-    }
-
-    /// Whether it is its one input with the forms added beside the text, so that nothing is lost.
-    fn adds_in_place(&self) -> bool {
-        let [source] = &self.sources[..] else { return false };
-        source.format.has_forms()
-            && self.to.is_none_or(|to| to == source.format)
-            && !is_standard(&self.path)
-            && source.opened.is_none()
-            && same_file::is_same_file(&source.path, &self.path).unwrap_or(false)
-    }
-
-    fn write(
-        self,
-        name: &str,
-        output: &mut dyn Write,
-        reading: &ReadOptions,
-        model: &Normalizer,
-        options: &Options,
-    ) -> Result<()> {
-        let (table, is_zip, several) = (self.new_table(), self.is_zip(), self.sources.len() > 1);
-        enclose(
-            name,
-            output,
-            table.and_then(Format::writer),
-            |Sink { output, mut writer, .. }| {
-                for Source { path, format, opened } in self.sources {
-                    let mut document = opened.map_or_else(|| Document::open(path, reading), Ok)?;
-                    let to = self.to.unwrap_or(format);
-                    document.reading.repack = is_zip && to == format;
-                    let mut own = (to != format).then(|| to.writer()).flatten();
-                    let (output, writer) =
-                        (&mut Ending::new(output), writer.as_deref_mut().or(own.as_mut()));
-                    document.stream(model, options, Sink { name, output, writer })?;
-                    output
-                        .close(to.joint().filter(|_| several).unwrap_or(0))
-                        .map_err(Error::io(name))?;
-                }
-                Ok(())
-            },
-        )
-    }
+        let masked = setup.pseudonyms.map(|all| all.in_text(&name.to_string_lossy()).into());
+        let mut path = folder.join(masked.unwrap_or(name.clone()));
+        if let Some(other) = to.filter(|&to| to != source.format) {
+            path.set_extension(other.extension());
+        }
+        if let Some(first) = taken.insert(path.clone(), input.clone()) {
+            let (first, second) = (first.display(), input.display());
+            let problem = format!("both {first} and {second} would be written here");
+            return Err(Error::input(path.display(), None, problem));
+        }
+        Target::new(path, vec![source], to, setup)
+    };
+    inputs.into_iter().map(target).collect()
 }

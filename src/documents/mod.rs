@@ -5,7 +5,10 @@
 
 mod document;
 mod ending;
+mod inputs;
 mod job;
+mod pseudonyms;
+mod target;
 
 pub use document::Document;
 pub use job::FileJob;

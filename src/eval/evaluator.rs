@@ -1,5 +1,6 @@
 //! Setting systems and other tools beside the gold forms.
 
+use super::groups::Groups;
 use super::messages::MessageReport;
 use super::page::is_page;
 use super::report::Report;
@@ -22,6 +23,10 @@ const PAGE: Replace = Replace::Kind(is_page);
 pub struct Evaluator<'a> {
     /// None if only other tools are scored.
     pub model: Option<&'a Normalizer>,
+    /// Models to score in place of `model`, each with its name. The first gives the categories.
+    pub models: Vec<(String, &'a Normalizer)>,
+    /// A column or other metadata, for whose values the accuracy is given too.
+    pub by: Option<String>,
     /// The model's systems to score. If there are none, all are.
     pub systems: Vec<System>,
     /// What the systems run with.
@@ -67,7 +72,11 @@ impl Evaluator<'_> {
     pub fn compare_file(&self, gold: impl AsRef<Path>) -> Result<Comparison> {
         match self.scores_messages() {
             true => self.messages(&Message::read_for(Purpose::Gold, gold.as_ref(), &self.reading)?),
-            false => self.compare(&Corpus::read(gold, &self.reading)?),
+            false => {
+                let mut reading = self.reading.clone();
+                reading.with_columns = self.by.is_some();
+                self.compare(&Corpus::read(gold, &reading)?)
+            }
         }
     }
 
@@ -91,10 +100,23 @@ impl Evaluator<'_> {
 
     fn words(&self, gold: &Corpus) -> Result<Evaluation> {
         let trained = (!self.train.is_empty()).then(|| lexicon(self.train.iter()));
-        let own = self.model.map(Normalizer::words).transpose()?.map(|it| &it.knowledge.lexicon);
+        let first = self.models.first().map(|it| it.1).or(self.model);
+        let own = first.map(Normalizer::words).transpose()?.map(|it| &it.knowledge.lexicon);
         let scoring = Scoring { ignore_case: self.ignore_case, retokenize: self.retokenize };
         let mut evaluation = Evaluation::new(gold, trained.as_ref().or(own), scoring);
-        if let Some(model) = self.model {
+        self.by.iter().try_for_each(|name| evaluation.group_by(gold, name))?;
+        if !self.models.is_empty() {
+            for (name, model) in &self.models {
+                for run in self.runs(model) {
+                    model.words()?;
+                    evaluation.add_system(gold, model, &run)?;
+                    let column = evaluation.columns.last_mut().expect("just added");
+                    let is_alone = self.systems.len() == 1;
+                    column.name =
+                        if is_alone { name.clone() } else { format!("{name} {}", run.system) };
+                }
+            }
+        } else if let Some(model) = self.model {
             self.runs(model).iter().try_for_each(|run| evaluation.add_system(gold, model, run))?;
         } else if let Some(lexicon) = &trained {
             evaluation.add_baseline(System::Baseline, lexicon);
@@ -119,6 +141,9 @@ impl Evaluator<'_> {
                 "`train`, `ceiling`, `overrides`, `ignore_case` and `retokenize` are for words, \
                  not for whole messages",
             ));
+        }
+        if self.by.is_some() || !self.models.is_empty() {
+            return Err(Error::unsupported("groups and several models are for words only"));
         }
         let (texts, mut report) = (Message::texts(gold), MessageReport::new(gold));
         if let Some(model) = self.model {
@@ -186,6 +211,18 @@ impl Comparison {
     pub fn save_page(&self, path: impl AsRef<Path>, title: &str, force: bool) -> Result<()> {
         let page = self.page(title);
         PAGE.or_force(force).write_with(path.as_ref(), |file| file.write_all(page.as_bytes()))
+    }
+
+    /// Writes the accuracy of each group, or else of each category, as CSV, Markdown or LaTeX, as
+    /// the extension says. Only `force` replaces a file.
+    pub fn save_table(&self, path: impl AsRef<Path>, force: bool) -> Result<()> {
+        let Results::Words(words) = &self.0 else {
+            return Err(Error::unsupported("that table is for words only"));
+        };
+        let table = Groups::writer(path.as_ref())?(&words.groups());
+        Replace::Nothing
+            .or_force(force)
+            .write_with(path.as_ref(), |it| it.write_all(table.as_bytes()))
     }
 
     /// Fails now if [`Self::save_page`] would fail after a long comparison.

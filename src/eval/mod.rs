@@ -11,6 +11,7 @@ mod evaluator;
 mod experiment;
 mod facts;
 mod folds;
+mod groups;
 mod messages;
 mod messages_corpus;
 mod metrics;

@@ -1,5 +1,6 @@
 //! The figures of an evaluation. Shares are between 0 and 1.
 
+use super::groups::{Groups, METHOD};
 use super::rows::{Alignment, Column, Evaluation, Row};
 use super::statistics::{calibration_error, interval, significance};
 use crate::text::Category;
@@ -19,6 +20,10 @@ pub struct Report {
     pub(crate) copy_accuracy: f64,
     pub(crate) systems: Vec<Scores>,
     pub(crate) comparisons: Vec<Overlap>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) by: Option<Groups>,
+    /// How the intervals and p-values come about.
+    pub(crate) method: &'static str,
 }
 
 impl Report {
@@ -184,6 +189,8 @@ impl Evaluation {
             self.columns[at + 1..].iter().map(move |second| (first, second))
         });
         Report {
+            by: self.by.as_ref().map(|_| self.groups()),
+            method: METHOD,
             units: self.rows.len(),
             segments: self.rows.last().map_or(0, |row| row.segment + 1),
             copy_accuracy: 1.0 - ratio(needed, self.rows.len()),

@@ -77,6 +77,7 @@ impl fmt::Display for Report {
             }
         }
         formatter.write_str(&grid(&rows, 1))?;
+        self.by.iter().try_for_each(|groups| write!(formatter, "\n{}", groups.text()))?;
         if self.comparisons.is_empty() {
             return Ok(());
         }
@@ -107,7 +108,7 @@ impl fmt::Display for Report {
                 .chain([format!("{:.4}", pair.p_value)])
                 .collect()
         }));
-        write!(formatter, "\n{}", grid(&rows, 2))
+        writeln!(formatter, "\n{}\n{}", grid(&rows, 2), self.method)
     }
 }
 

@@ -6,10 +6,11 @@
 mod layout;
 mod rows;
 
-use crate::parts::{Part, gather};
+use crate::columns::Cells;
+use crate::parts::{Described, Part, gather, other_columns};
 use crate::table::row_segment;
 use crate::unfinished::{self, Merge};
-use crate::{About, Definition, Input, Writer};
+use crate::{About, Definition, Input, WriteOptions, Writer};
 use crate::{Line, Pieces, Purpose, ReadOptions};
 use crate::{Normalized, Result, Segment};
 use layout::{Layout, words};
@@ -22,6 +23,7 @@ const SENTENCE: usize = 6;
 struct Reader<'a> {
     rows: Rows<'a>,
     layout: Layout,
+    header: Cells,
     options: ReadOptions,
     merge: Merge,
     /// The sentences that lacked a gold form.
@@ -53,12 +55,14 @@ impl Definition for Pairs {
         let (name, rows) = (input.name.clone(), Rows::new(input.lines(&options))?);
         let layout = Layout::find(&rows, &options)?;
         let merge = Merge::default();
-        let mut reader = Reader { rows, layout, options: options.clone(), merge, unlabelled: 0 };
+        let header = Cells::new();
+        let mut reader =
+            Reader { rows, layout, header, options: options.clone(), merge, unlabelled: 0 };
         let parts = std::iter::from_fn(move || reader.next().transpose());
         Ok(gather(unfinished::leave_out(parts, name, &options)))
     }
 
-    fn writer(&self) -> Option<Box<dyn Writer>> {
+    fn writer(&self, _: WriteOptions) -> Option<Box<dyn Writer>> {
         Some(Box::new(Self))
     }
 }
@@ -93,6 +97,7 @@ impl Reader<'_> {
         };
         let source = cell(layout.source);
         if line == layout.top && layout.has_header {
+            self.header = cells.iter().map(|cell| cell.to_string()).enumerate().collect();
             return Ok(Part::Break(with(row, &self.options.table.new_name())));
         }
         let is_sentence = layout.has_sentences
@@ -132,10 +137,16 @@ impl Reader<'_> {
         }
         let gold = self.options.gold(form.into());
         let source = if is_sentence { cells[layout.source].to_string() } else { source.into() };
+        let cells =
+            cells.iter().map(|cell| &**cell).enumerate().filter(|_| self.options.with_columns);
+        let metadata = other_columns(cells, &self.header, [layout.source, layout.target].map(Some));
         let fill = Box::new(move |form: &str| Ok(with(row, form)));
         Ok(match is_sentence {
-            true => Part::Whole(row_segment(source, gold, line), fill),
-            false => Part::Unit { source, gold, line, fill },
+            true => Part::Whole(Segment { metadata, ..row_segment(source, gold, line) }, fill),
+            false => {
+                let about = Described { unit: metadata, ..Described::default() };
+                Part::Unit { source, gold, line, about, fill }
+            }
         })
     }
 }
@@ -152,7 +163,12 @@ fn write_rows<'a>(
 }
 
 impl Writer for Pairs {
-    fn write(&mut self, result: &Normalized, output: &mut dyn Write) -> io::Result<()> {
+    fn write(
+        &mut self,
+        _: &Segment,
+        result: &Normalized,
+        output: &mut dyn Write,
+    ) -> io::Result<()> {
         // A NOTAM is one pair.
         if result.account.is_some() && !result.text.trim().is_empty() {
             return write_rows([(&*result.text, &*result.normalized)].into_iter(), output);

@@ -13,10 +13,11 @@ mod units;
 mod walk;
 mod write;
 
+use crate::convert::tei::NewTei;
 use crate::spelling::prefix;
 use crate::xml::document::{self, Document, Tag, root};
 use crate::{About, Definition, Error, Format, Input, Pieces, Problem};
-use crate::{Purpose, ReadOptions, Result};
+use crate::{Purpose, ReadOptions, Result, WriteOptions, Writer};
 use elements::{Role, role};
 use reader::Reader;
 use std::path::Path;
@@ -64,6 +65,10 @@ impl Definition for Tei {
             return Ok(Box::new(std::iter::from_fn(move || reader.next().transpose())));
         };
         Err(Error::input(&document.name, None, problem))
+    }
+
+    fn writer(&self, _: WriteOptions) -> Option<Box<dyn Writer>> {
+        Some(Box::new(NewTei::default()))
     }
 }
 

@@ -6,7 +6,7 @@ use super::survey::Survey;
 use super::walk::{Step, Walk};
 use super::write::Passage;
 use crate::spelling::prefix;
-use crate::{Normalized, Piece, Purpose, ReadOptions, Result, Segment, Unit};
+use crate::{Metadata, Normalized, Piece, Purpose, ReadOptions, Result, Segment, Unit};
 use std::io::Write;
 use std::rc::Rc;
 
@@ -18,6 +18,8 @@ pub struct Reader {
     options: ReadOptions,
     walk: Walk,
     run: Run,
+    /// As in the scope of the run's last text.
+    described_by: [Option<usize>; 2],
     /// The bytes that pieces have been made of.
     done: usize,
     /// A byte, and its line.
@@ -28,7 +30,15 @@ impl Reader {
     pub fn new(document: Document, survey: Survey, options: &ReadOptions) -> Self {
         let (walk, options) = (Walk::new(document.root), options.clone());
         let source = Rc::new((document, survey));
-        Self { source, options, walk, run: Run::default(), done: 0, line: (0, 1) }
+        Self {
+            source,
+            options,
+            walk,
+            run: Run::default(),
+            described_by: [None; 2],
+            done: 0,
+            line: (0, 1),
+        }
     }
 
     pub fn next(&mut self) -> Result<Option<Piece>> {
@@ -46,15 +56,21 @@ impl Reader {
             {
                 return Err(document.error(place.start, "a word is longer than the limit of 1 MiB"));
             }
+            let described_by = self.described_by;
+            if matches!(step, Step::Text(..)) {
+                self.described_by = scope.described_by;
+            }
             if !matches!(step, Step::Boundary) {
                 self.run.add(document, step, scope.prefix.clone(), survey.keeps(scope));
             }
-            if let Some(piece) = run.map(|run| self.segment(run)).transpose()?.flatten() {
+            if let Some(piece) =
+                run.map(|run| self.segment(run, described_by)).transpose()?.flatten()
+            {
                 return Ok(Some(piece));
             }
         }
         let run = self.run.finish(false);
-        if let Some(piece) = self.segment(run)? {
+        if let Some(piece) = self.segment(run, self.described_by)? {
             return Ok(Some(piece));
         }
         let rest = std::mem::replace(&mut self.done, document.text.len())..;
@@ -65,7 +81,7 @@ impl Reader {
         Ok(Some(Piece::Deferred(Box::new(write))))
     }
 
-    fn segment(&mut self, run: Run) -> Result<Option<Piece>> {
+    fn segment(&mut self, run: Run, described_by: [Option<usize>; 2]) -> Result<Option<Piece>> {
         let (document, survey) = &*self.source;
         let Some((first, last)) = run.stretches.first().zip(run.stretches.last()) else {
             return Ok(None);
@@ -104,7 +120,8 @@ impl Reader {
         }
         let start = first.place.start;
         self.line = (start, self.line.1 + document.line_breaks(self.line.0..start));
-        let segment = Segment::raw(run.text, self.line.1);
+        let metadata = metadata(document, described_by);
+        let segment = Segment { metadata, ..Segment::raw(run.text, self.line.1) };
         let segment = match is_given {
             true => Segment { units: Some(units), ..segment },
             false => Segment { marked: units, ..segment },
@@ -117,4 +134,16 @@ impl Reader {
         };
         Ok(Some(Piece::Segment(segment, Box::new(echo))))
     }
+}
+
+/// Who spoke or posted a segment and when, and its id, from the elements that start at these bytes.
+fn metadata(document: &Document, [turn, segment]: [Option<usize>; 2]) -> Metadata {
+    let is_post = turn.is_some_and(|at| matches!(document.tag(at).name, "post" | "posting"));
+    let person = if is_post { "sender" } else { "speaker" };
+    let wanted = [("id", segment, "id"), (person, turn, "who"), ("time", turn, "when")];
+    let value = |(name, at, attribute): (&str, Option<usize>, &str)| {
+        let value = document.tag(at?).value(attribute)?.trim_start_matches('#');
+        Some((name.into(), quick_xml::escape::unescape(value).ok()?.into()))
+    };
+    wanted.into_iter().filter_map(value).collect()
 }

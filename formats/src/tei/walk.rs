@@ -41,6 +41,8 @@ pub struct Scope {
     pub is_message: bool,
     /// Whether it is in a `<w>` or a `<pc>`.
     pub in_word: bool,
+    /// Where the nearest element with `who` starts, and the nearest segment.
+    pub described_by: [Option<usize>; 2],
     in_segment: bool,
     /// Whether it is in a word, or in a `<choice>` that has a `<reg>`.
     in_unit: bool,
@@ -173,6 +175,10 @@ impl Walk {
         }
         scope.is_literal |= role == Role::Literal && !parent.in_unit;
         scope.is_message |= matches!(tag.name, "u" | "post" | "posting");
+        let describes = [tag.value("who").is_some(), role == Role::Segment];
+        for (place, _) in scope.described_by.iter_mut().zip(describes).filter(|it| it.1) {
+            *place = Some(tag.start);
+        }
         scope.is_aside |= role == Role::Aside;
         scope.is_heading |= tag.name == "head";
         scope.in_segment |= role == Role::Segment;

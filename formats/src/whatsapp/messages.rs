@@ -1,6 +1,6 @@
 //! Cutting a chat into messages, and finding in each what was typed.
 
-use super::line::{Line, lines};
+use super::line::{Line, MARKS, lines};
 use super::notes::{self, MARK};
 use super::senders::Senders;
 use crate::{Normalized, Piece, Segment, Unit};
@@ -110,7 +110,10 @@ impl Messages {
         let kept = kept.into_iter().filter(|span| !span.is_empty());
         let marked = kept.map(|span| Unit::kept(span.start - whole.start..span.end - whole.start));
         let segment = Segment::raw(&self.chat[whole.clone()], number);
-        Some((whole.clone(), Segment { marked: marked.collect(), ..segment }))
+        let is_frame = |c: char| c.is_whitespace() || "[]-–:".contains(c) || MARKS.contains(&c);
+        let (sender, time) = (message[0].split()?.0, message[0].stamp.trim_matches(is_frame));
+        let metadata = vec![("sender".into(), sender.into()), ("time".into(), time.into())];
+        Some((whole.clone(), Segment { marked: marked.collect(), metadata, ..segment }))
     }
 }
 

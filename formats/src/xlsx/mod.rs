@@ -12,7 +12,9 @@ mod reference;
 mod sheet;
 mod tags;
 
+use crate::WriteOptions;
 use crate::archive::{Archive, is_archive};
+use crate::convert::table::NewTable;
 use crate::parts::{Part, gather};
 use crate::patch::Patch;
 use crate::table::{Row, RowReader};
@@ -52,8 +54,8 @@ impl Definition for Xlsx {
         read(input, options)
     }
 
-    fn writer(&self) -> Option<Box<dyn Writer>> {
-        Some(Box::new(plain::NewWorkbook::default()))
+    fn writer(&self, options: WriteOptions) -> Option<Box<dyn Writer>> {
+        Some(Box::new(NewTable::new(plain::NewWorkbook::default(), options)))
     }
 }
 

@@ -1,9 +1,8 @@
-//! A workbook of our own: one sheet, with a segment a row.
+//! A workbook of our own: one sheet of text.
 
 use super::check_length;
-use crate::Normalized;
-use crate::table::HEADER;
-use rust_xlsxwriter::{DocProperties, ExcelDateTime, Workbook, XlsxError};
+use crate::convert::table::Sheet;
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, XlsxError};
 use std::io::{self, Seek, Write};
 
 const MAX_ROWS: u32 = 1 << 20;
@@ -15,36 +14,48 @@ pub struct NewWorkbook {
 }
 
 impl NewWorkbook {
-    fn add_sheet(&mut self) -> Result<(), XlsxError> {
+    fn add_sheet(&mut self, header: &[String]) -> Result<(), XlsxError> {
         // With a fixed time, the same input gives the same bytes.
         let created = ExcelDateTime::from_ymd(2000, 1, 1)?;
         self.workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
-        self.workbook.add_worksheet_with_constant_memory()?.set_column_range_width(0, 1, 70)?;
-        Ok(())
-    }
-
-    fn add_row(&mut self, cells: [&str; 2]) -> io::Result<()> {
-        if self.rows == MAX_ROWS {
-            return Err(io::Error::other("more than the 1,048,576 rows of a sheet; write CSV"));
+        let sheet = self.workbook.add_worksheet_with_constant_memory()?;
+        for (column, name) in (0..).zip(header) {
+            let holds_message = column < 2 && header[0] == "text";
+            let holds_context = matches!(name.as_str(), "alternatives" | "before" | "after");
+            let width = if holds_message {
+                70
+            } else if holds_context {
+                35
+            } else {
+                18
+            };
+            sheet.set_column_width(column, width)?;
         }
-        let sheet = self.workbook.worksheet_from_index(0).map_err(io::Error::other)?;
-        for (column, text) in (0..).zip(cells) {
-            check_length(text)?;
-            sheet.write_string(self.rows, column, text).map_err(io::Error::other)?;
-        }
-        self.rows += 1;
         Ok(())
     }
 }
 
-impl crate::Writer for NewWorkbook {
-    fn start(&mut self, _: &mut dyn Write) -> io::Result<()> {
-        self.add_sheet().map_err(io::Error::other)?;
-        self.add_row(HEADER)
-    }
-
-    fn write(&mut self, result: &Normalized, _: &mut dyn Write) -> io::Result<()> {
-        self.add_row([&result.text, &result.normalized])
+impl Sheet for NewWorkbook {
+    fn add(&mut self, cells: &[String], is_marked: bool, _: &mut dyn Write) -> io::Result<()> {
+        match self.rows {
+            0 => self.add_sheet(cells).map_err(io::Error::other)?,
+            MAX_ROWS => {
+                return Err(io::Error::other("more than the 1,048,576 rows of a sheet; write CSV"));
+            }
+            _ => {}
+        }
+        let sheet = self.workbook.worksheet_from_index(0).map_err(io::Error::other)?;
+        let yellow = is_marked.then(|| Format::new().set_background_color(0xFF_F2_A8));
+        for (column, text) in (0..).zip(cells) {
+            check_length(text)?;
+            let written = match &yellow {
+                Some(format) => sheet.write_string_with_format(self.rows, column, text, format),
+                None => sheet.write_string(self.rows, column, text),
+            };
+            written.map_err(io::Error::other)?;
+        }
+        self.rows += 1;
+        Ok(())
     }
 
     fn finish(&mut self, output: &mut dyn Write) -> io::Result<()> {

@@ -2,7 +2,7 @@ use crate::{file, options, run};
 use normwerk_formats::Purpose;
 
 #[test]
-fn other_strings_are_metadata() {
+fn other_values_are_metadata() {
     let line = r#"{"id":7,"qcode":"QMRLC","text":"so","tags":["a"],"by":"J\u00fcrg"}"#;
     let (_, segments) = run("a.jsonl", line, &options(&[])).unwrap();
     assert_eq!(

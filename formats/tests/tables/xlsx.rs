@@ -114,10 +114,10 @@ fn parts_are_found_by_their_relationships() {
 #[test]
 fn a_new_workbook_holds_text_and_no_time_of_day() {
     let texts = ["=1+1", "007", " a\r\nb ", "_x0041_", "<&>\u{1}\u{ffff}"];
-    let (mut writer, mut file) = (Format::XLSX.writer().unwrap(), Vec::new());
+    let (mut writer, mut file) = (Format::XLSX.writer(Default::default()).unwrap(), Vec::new());
     writer.start(&mut file).unwrap();
     for text in texts {
-        writer.write(&result(&Segment::raw(text, 1)), &mut file).unwrap();
+        writer.write(&Segment::default(), &result(&Segment::raw(text, 1)), &mut file).unwrap();
     }
     writer.finish(&mut file).unwrap();
     let (segments, _) = read("xlsx overwrite", Purpose::Normalize, &file);

@@ -13,7 +13,7 @@ fn each_input_gets_a_file_in_the_folder() {
     folder.run(&format!("{NORMALIZE} a.txt b.xml --to pairs -o new"), "");
     assert_eq!(folder.read("new/b.tsv"), "wii\tWein\n\n");
     for (arguments, message) in [
-        ("a.txt new/out/a.txt -o other/", "would be written here"),
+        ("a.txt a.txt -o other/", "would be written here"),
         ("a.txt b.xml -o .", "is an input too"),
         ("b.xml b.xml", "name a folder"),
     ] {
@@ -39,7 +39,7 @@ fn joined_files_do_not_run_into_each_other() {
 
 #[test]
 fn some_formats_are_written_only_from_themselves() {
-    for format in ["tei", "conllu", "vrt", "whatsapp"] {
+    for format in ["elan", "webanno", "whatsapp"] {
         refuses(&format!("--to {format}"), "hüt\n", &format!("only by adding to {format} input"));
     }
 }

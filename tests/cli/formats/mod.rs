@@ -1,6 +1,7 @@
 //! Users' files.
 
 mod chats;
+mod corpus;
 mod files;
 mod lines;
 mod tables;

@@ -1,0 +1,55 @@
+//! Choosing segments by their metadata. Tables choose their rows themselves.
+
+use crate::columns::{Column, Condition};
+use crate::spelling::fold;
+use crate::{Alternative, Category, Error, Normalized, Outcome, Piece, Pieces, Segment};
+use std::collections::BTreeSet;
+
+/// For each name in the conditions, it needs one of the values.
+fn meets(segment: &Segment, conditions: &[Condition]) -> bool {
+    let name = |condition: &Condition| match &condition.0 {
+        Column::Name(name) => fold(name),
+        Column::Index(index) => (index + 1).to_string(),
+    };
+    let has =
+        |wanted: &Condition| segment.get(&name(wanted)).is_some_and(|it| fold(it) == wanted.1);
+    conditions.iter().all(|one| conditions.iter().any(|it| name(it) == name(one) && has(it)))
+}
+
+fn unchanged(segment: &Segment) -> Normalized {
+    let copies = segment.units.as_ref().unwrap_or(&segment.marked).iter().map(|unit| Outcome {
+        span: unit.span.clone(),
+        category: Category::New,
+        best: Alternative::new(&segment.text[unit.span.clone()], 0.0),
+        others: Vec::new(),
+    });
+    Normalized::assemble(&segment.text, copies.collect(), Vec::new())
+}
+
+/// The other segments are written back with their text as its own form. It is an error if none is
+/// left.
+pub fn select<'a>(mut pieces: Pieces<'a>, name: String, conditions: Vec<Condition>) -> Pieces<'a> {
+    // The names that were seen, until a segment is chosen.
+    let mut names = Some(BTreeSet::new());
+    Box::new(std::iter::from_fn(move || {
+        Some(match pieces.next() {
+            Some(Ok(Piece::Segment(segment, echo))) if !meets(&segment, &conditions) => {
+                if let Some(names) = names.as_mut().filter(|names| names.len() < 20) {
+                    names.extend(segment.metadata.iter().map(|entry| entry.0.clone()));
+                }
+                Ok(Piece::Deferred(Box::new(move |output| echo(&unchanged(&segment), output))))
+            }
+            Some(piece) => {
+                names.take_if(|_| matches!(piece, Ok(Piece::Segment(..)) | Err(_)));
+                piece
+            }
+            None => {
+                let names = Vec::from_iter(names.take()?);
+                let has = if names.is_empty() { "none".into() } else { names.join(", ") };
+                let problem =
+                    format!("no segment has the values that were asked for (its metadata: {has})");
+                Err(Error::input(&name, None, problem))
+            }
+        })
+    }))
+}

@@ -1,0 +1,171 @@
+//! Accuracy by the values of a column, and that table in the formats of a paper.
+
+use super::report::Share;
+use super::rows::{Evaluation, Row};
+use super::statistics::{interval, significance};
+use crate::text::grid::grid;
+use crate::{Error, Result};
+use normwerk_formats::csv_cell;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub const METHOD: &str = "Intervals are 95% Wilson intervals, widened for clustering by segment. \
+    p is from a two-sided paired randomization test over segments with 9,999 rounds, \
+    not corrected for multiple tests.";
+/// Where units have no value.
+const NONE: &str = "(none)";
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Group {
+    pub value: String,
+    /// For each system.
+    pub scores: Vec<Share>,
+    /// Of each further system against the first.
+    pub p_values: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Groups {
+    pub column: String,
+    pub systems: Vec<String>,
+    /// The largest first, and at the end all units together.
+    pub groups: Vec<Group>,
+}
+
+impl Evaluation {
+    fn group(&self, value: String, rows: &[usize]) -> Group {
+        let windows = || rows.chunk_by(|&a, &b| self.rows[a].window == self.rows[b].window);
+        let tallies = Vec::from_iter(self.columns.iter().map(|column| {
+            let right =
+                |rows: &[usize]| rows.iter().filter(|&&at| column.predictions[at].right).count();
+            Vec::from_iter(windows().map(|rows| (right(rows), rows.len())))
+        }));
+        let share = |tallies: &Vec<(usize, usize)>| {
+            let (right, units) = (tallies.iter().map(|it| it.0).sum(), rows.len());
+            Share {
+                units,
+                right,
+                accuracy: right as f64 / units as f64,
+                interval: interval(tallies),
+            }
+        };
+        let p_value = |other: &Vec<(usize, usize)>| {
+            let both = other.iter().zip(&tallies[0]);
+            significance(&Vec::from_iter(both.map(|(a, b)| a.0 as i64 - b.0 as i64)))
+        };
+        let p_values = tallies.iter().skip(1).map(p_value).collect();
+        Group { value, scores: tallies.iter().map(share).collect(), p_values }
+    }
+
+    /// By the column that was asked for, or else by category.
+    pub fn groups(&self) -> Groups {
+        let value = |row: &Row| match self.by {
+            Some(_) => row.group.clone(),
+            None => row.category.map(|category| format!("{category:?}")),
+        };
+        let mut members = BTreeMap::<String, Vec<usize>>::new();
+        for (at, row) in self.rows.iter().enumerate() {
+            members.entry(value(row).unwrap_or(NONE.into())).or_default().push(at);
+        }
+        let mut members = Vec::from_iter(members);
+        members.sort_by_key(|(_, rows)| std::cmp::Reverse(rows.len()));
+        members.push(("All".into(), (0..self.rows.len()).collect()));
+        Groups {
+            column: self.by.clone().unwrap_or("category".into()),
+            systems: self.columns.iter().map(|column| column.name.clone()).collect(),
+            groups: members.into_iter().map(|(value, rows)| self.group(value, &rows)).collect(),
+        }
+    }
+}
+
+fn escaped(text: &str, escape: fn(char) -> String) -> String {
+    text.chars().map(|c| if c.is_control() { " ".into() } else { escape(c) }).collect()
+}
+
+fn for_markdown(c: char) -> String {
+    if "\\|*_`<>[]&~$".contains(c) { format!("\\{c}") } else { c.into() }
+}
+
+fn for_latex(c: char) -> String {
+    match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
+        '[' | '*' => format!("{{{c}}}"),
+        '\\' => "\\textbackslash{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '<' => "\\textless{}".into(),
+        '>' => "\\textgreater{}".into(),
+        '|' => "\\textbar{}".into(),
+        _ => c.into(),
+    }
+}
+
+impl Groups {
+    /// The header and the groups. With `apart`, an interval's bounds have cells of their own.
+    fn rows(&self, text: impl Fn(&str) -> String, apart: bool) -> Vec<Vec<String>> {
+        let mut header = vec![text(&self.column), "units".into()];
+        for name in &self.systems {
+            let parts = if apart { &["", " low", " high"][..] } else { &[""] };
+            header.extend(parts.iter().map(|part| text(&format!("{name}{part}"))));
+        }
+        let against = |name| text(&format!("p, {name} against {}", self.systems[0]));
+        header.extend(self.systems.iter().skip(1).map(against));
+        let row = |Group { value, scores, p_values }: &Group| {
+            let mut row = vec![text(value), scores.first().map_or(0, |it| it.units).to_string()];
+            for Share { accuracy, interval: [low, high], .. } in scores {
+                let [accuracy, low, high] = [accuracy, low, high].map(|share| 100.0 * share);
+                match apart {
+                    true => row.extend([accuracy, low, high].map(|it| format!("{it:.2}"))),
+                    false => row.push(format!("{accuracy:.2} [{low:.1}, {high:.1}]")),
+                }
+            }
+            row.extend(p_values.iter().map(|p| format!("{p:.4}")));
+            row
+        };
+        [header].into_iter().chain(self.groups.iter().map(row)).collect()
+    }
+
+    pub fn text(&self) -> String {
+        grid(&self.rows(|text| escaped(text, String::from), false), 1)
+    }
+
+    fn csv(&self) -> String {
+        let rows = self.rows(|text| csv_cell(text, b','), true);
+        rows.iter().fold("\u{feff}".into(), |all, row| all + &row.join(",") + "\n")
+    }
+
+    fn markdown(&self) -> String {
+        let mut rows = self.rows(|text| escaped(text, for_markdown), false);
+        rows.insert(
+            1,
+            (0..rows[0].len()).map(|at| if at == 0 { "---" } else { "--:" }.into()).collect(),
+        );
+        let lines =
+            rows.iter().fold(String::new(), |all, row| all + "| " + &row.join(" | ") + " |\n");
+        format!("{lines}\nAccuracy in percent. {METHOD}\n")
+    }
+
+    fn latex(&self) -> String {
+        let rows = self.rows(|text| escaped(text, for_latex), false);
+        let mut all = format!("% Accuracy in percent. {METHOD}\n");
+        all += &format!("\\begin{{tabular}}{{l{}}}\n", "r".repeat(rows[0].len() - 1));
+        for (at, row) in rows.iter().enumerate() {
+            let rule = if at <= 1 || at + 1 == rows.len() { "\\hline\n" } else { "" };
+            all += &format!("{rule}{} \\\\\n", row.join(" & "));
+        }
+        all + "\\hline\n\\end{tabular}\n"
+    }
+
+    /// What writes the format that a file's extension names.
+    pub fn writer(path: &Path) -> Result<fn(&Self) -> String> {
+        match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+            "csv" => Ok(Self::csv),
+            "md" => Ok(Self::markdown),
+            "tex" => Ok(Self::latex),
+            _ => {
+                Err(Error::input(path.display(), None, "a table's name ends in .csv, .md or .tex"))
+            }
+        }
+    }
+}

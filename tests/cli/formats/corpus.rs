@@ -1,0 +1,155 @@
+//! From a folder of chats to a corpus.
+
+use super::{NORMALIZE, PAIRS, folder, holds_gold, normalize, refuses};
+use crate::support::{Folder, assert_has};
+
+/// Two exports of one name, with a picture and a hidden file.
+fn chats() -> Folder {
+    let folder = folder();
+    for (name, text) in [
+        ("a/_chat.txt", "29.01.25, 18:03 - Anna Meier: hüt hani ziit\n"),
+        ("b/_chat.txt", "[30.01.25, 09:00:01] Reto: gib\n"),
+        ("b/IMG-1.jpg", "\0"),
+        (".DS_Store", "\0"),
+    ] {
+        std::fs::create_dir_all(folder.path(&format!("chats/{name}")).parent().unwrap()).unwrap();
+        folder.write(&format!("chats/{name}"), text);
+    }
+    folder
+}
+
+#[test]
+fn a_folder_becomes_one_corpus_that_reads_back() {
+    let folder = chats();
+    for name in
+        ["all.vrt", "all.xml", "all.conllu", "all.csv --token-sheet", "all.xlsx --token-sheet"]
+    {
+        folder.run(&format!("{NORMALIZE} chats -o {name}"), "");
+        let (file, _) = name.split_once(' ').unwrap_or((name, ""));
+        let report =
+            folder.json(&format!("evaluate {file} -m m.model --system baseline --json"), "");
+        assert_eq!([&report["units"], &report["segments"]], [4, 2], "{name}");
+        assert_eq!(report["systems"][0]["accuracy"], 1.0, "{name}");
+    }
+    assert_has(
+        &folder.read("all.vrt"),
+        "<text id=\"t2\" file=\"b/_chat.txt\">\n<s sender=\"Reto\" time=\"30.01.25, 09:00:01\">\ngib\tgib\n</s>\n</text>\n",
+    );
+    folder.write("chats/c.txt", "gib\n");
+    folder.run(&format!("{NORMALIZE} chats -o more.vrt"), "");
+    holds_gold(&folder, "more.vrt", &format!("{PAIRS}gib\tgib"));
+    for file in ["all.vrt", "all.conllu"] {
+        assert_eq!(
+            folder.run(&format!("{NORMALIZE} {file} --only sender=reto --to text"), ""),
+            "gib\n"
+        );
+    }
+}
+
+#[test]
+fn metadata_is_written_to_tables_only_on_request() {
+    let folder = chats();
+    let run = |flags: &str| folder.run(&format!("{NORMALIZE} chats/a {flags}"), "");
+    assert_eq!(run("--to csv"), "\u{feff}text,normalized\nhüt hani ziit,heute habe ich Zeit\n");
+    assert!(!run("--to jsonl").contains("Anna"));
+    assert_eq!(
+        folder.json(&format!("{NORMALIZE} chats/a --to jsonl --metadata"), "")["sender"],
+        "Anna Meier"
+    );
+    folder.write("t.csv", "id,source,norm\n=1,hüt,x\n");
+    assert_eq!(
+        run("t.csv --to csv --metadata"),
+        "\u{feff}text,normalized,file,sender,time,id,input norm\n\
+         hüt hani ziit,heute habe ich Zeit,_chat.txt,Anna Meier,\"29.01.25, 18:03\",,\n\
+         hüt,heute,t.csv,,,'=1,x\n"
+    );
+}
+
+#[test]
+fn the_tree_is_kept_and_a_bad_file_stops_no_other() {
+    let folder = chats();
+    folder.write("chats/a/bad.xml", "<TEI><p>hüt");
+    folder.write("chats/a/worse.json", "{\n}");
+    for output in ["chats/out/", "all.vrt"] {
+        let error = folder.fail(&format!("{NORMALIZE} chats -o {output}"), "");
+        ["2 files failed", "bad.xml", "worse.json"].iter().for_each(|it| assert_has(&error, it));
+    }
+    assert_has(&folder.read("all.vrt"), "Reto");
+    assert_has(&folder.read("chats/out/a/_chat.txt"), "Meier: heute habe ich Zeit");
+
+    ["chats/a/bad.xml", "chats/a/worse.json", "chats/out/b/_chat.txt"]
+        .iter()
+        .for_each(|name| std::fs::remove_file(folder.path(name)).unwrap());
+    folder.write("chats/out/a/_chat.txt", "corrected");
+    folder.run(&format!("{NORMALIZE} chats -o chats/out/ --skip-existing"), "");
+    assert_eq!(folder.read("chats/out/a/_chat.txt"), "corrected");
+    assert_has(&folder.read("chats/out/b/_chat.txt"), "Reto: gib");
+    assert!(!folder.path("chats/out/out").exists());
+
+    folder.run(&format!("{NORMALIZE} chats/a/_chat.txt chats/b/_chat.txt -o two/"), "");
+    assert_has(&folder.read("two/b/_chat.txt"), "Reto: gib");
+}
+
+#[test]
+fn pseudonyms_hold_across_files_and_runs() {
+    let folder = chats();
+    folder.write(
+        "chats/a/Chat mit Reto.txt",
+        "29.01.25, 18:04 - Anna Meier: gib reto 079 000 11 22\n",
+    );
+    let flags = "--pseudonymize --key-file key.tsv";
+    for to in ["vrt", "tei", "conllu", "csv --metadata", "jsonl --metadata", "csv --token-sheet"] {
+        let output = folder.run(&format!("{NORMALIZE} chats {flags} --to {to}"), "");
+        assert!(
+            ["anna", "meier", "reto", "079"].iter().all(|it| !output.to_lowercase().contains(it))
+        );
+        assert_has(&output, "PERSON_2");
+    }
+    assert_eq!(folder.read("key.tsv"), "name\tpseudonym\nAnna Meier\tPERSON_1\nReto\tPERSON_2\n");
+    folder.write("new.txt", "01.02.25, 10:00 - Urs: hüt Reto, Anna, Urs\n");
+    let output = folder.run(&format!("{NORMALIZE} new.txt {flags} --to text"), "");
+    assert_eq!(output, "heute PERSON_2, PERSON_1, PERSON_3\n");
+    for (arguments, cause) in [
+        ("new.txt --pseudonymize", "--to"),
+        ("--pseudonymize --to text", "read twice"),
+        ("new.txt --pseudonymize --key-file new.txt --to text", "a key file has"),
+        ("new.txt --pseudonymize --key-file k.csv -o k.csv --force", "is an input too"),
+    ] {
+        assert_has(&folder.fail(&format!("{NORMALIZE} {arguments}"), "hüt\n"), cause);
+    }
+}
+
+#[test]
+fn segments_are_chosen_by_metadata_in_any_format() {
+    let chat = "29.01.25, 18:03 - Anna: hüt\n29.01.25, 18:04 - Reto: hüt\n";
+    assert_eq!(normalize("--only sender=Reto", chat), chat.replace("Reto: hüt", "Reto: heute"));
+    refuses("--only speaker=Reto", chat, "its metadata: sender, time");
+    let tei = "<TEI><text><u who='#a'>hüt</u><sp who='#b'><p>hani</p></sp></text></TEI>";
+    assert_eq!(normalize("--only speaker=b --to text", tei), "habe ich\n");
+    let lines = "{\"text\": \"hüt\", \"age\": 30}\n{\"text\": \"hani\", \"age\": 40}\n";
+    assert_eq!(normalize("--only age=40 --to text", lines), "habe ich\n");
+}
+
+#[test]
+fn models_are_scored_by_group_and_the_table_is_written() {
+    let folder = folder();
+    folder
+        .write("g.tsv", "source\ttarget\tPOS\nhüt\theute\tADV\nziit\tZeit\tN_&\nwii\tRebe\tN_&\n");
+    folder.write("n.model", folder.bytes("m.model"));
+    let command = "evaluate g.tsv -m m.model -m n.model --system baseline --by pos";
+    let groups = &folder.json(&format!("{command} --json"), "")["by"]["groups"];
+    assert_eq!(
+        (&groups[0]["value"], &groups[0]["scores"][1]["accuracy"]),
+        (&"N_&".into(), &0.5.into())
+    );
+    assert_eq!(groups[2]["p_values"][0], 1.0);
+    for (name, row) in [
+        ("t.csv", "N_&,2,50.00,"),
+        ("t.md", "| N\\_\\& | 2 | 50.00 ["),
+        ("t.tex", "N\\_\\& & 2 & 50.00 ["),
+    ] {
+        assert_has(&folder.run(&format!("{command} --table {name}"), ""), "randomization test");
+        assert_has(&folder.read(name), row);
+    }
+    assert_has(&folder.fail("evaluate g.tsv -m m.model --by dialect", ""), "other columns: POS");
+}
