@@ -72,7 +72,7 @@ pub use normwerk_formats::{
     NormalizedUnit, ReadOptions, Remedy, Segment, Unit,
 };
 pub use normwerk_nets::Half;
-pub use notam::{Message, NotamOptions, Task};
+pub use notam::{Check, Finding, Message, NotamOptions, Task};
 pub use suggestions::{AcceptedForms, Anchoring, Suggestion};
 pub use trainer::Trainer;
 pub use words::{Evidence, ExplainedForm, ExplainedUnit, Explanation};

@@ -156,7 +156,7 @@ def test_the_tutorial(shell: Shell, tmp_path: Path) -> None:
         "chat.corrections.tsv": "chunsch\tkommst du\n",
         "chat.train.tsv": CORPUS + "hüt\tHütte\nhani\thabe ich\nziit\tZeit\n",
     }
-    write(tmp_path, starter | files)
+    write(tmp_path, files)
     shell.follow(page)
 
     today = "heute habe ich keine Zeit"
@@ -187,8 +187,8 @@ def test_the_tutorial(shell: Shell, tmp_path: Path) -> None:
     assert sorted("".join(parts).split()) == sorted(files["chat.train.tsv"].split())
     for model in ("gsw", "my.model"):
         assert "accuracy" in shell.output(f"evaluate split/test.tsv -m {model}")
-    # The last model has learned from the starter corpus too.
-    assert shell.run("echo schlüssu | normwerk normalize -m my.model") == "Schlüssel\n"
+    # The last model knows what its base knows.
+    assert shell.run("echo öppis | normwerk normalize -m my.model") == "etwas\n"
     assert "Hütte" in shell.output("audit")
     assert parts[2].split()[0] in read(tmp_path / "report.html")
 

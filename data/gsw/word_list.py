@@ -19,7 +19,9 @@ def main() -> None:
     with ZipFile(sys.argv[1]) as wheel:
 
         def table(name: str) -> Any:
-            return json.loads(gzip.decompress(wheel.read(f"spacy_lookups_data/data/{name}.json.gz")))
+            return json.loads(
+                gzip.decompress(wheel.read(f"spacy_lookups_data/data/{name}.json.gz"))
+            )
 
         probabilities, clusters = table("de_lexeme_prob"), table("de_lexeme_cluster")
     for word, probability in probabilities.items():

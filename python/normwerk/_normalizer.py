@@ -157,6 +157,11 @@ class Normalizer:
         fields, table = self._model.explain(text)
         return Explanation(**json.loads(fields), table=table)
 
+    def check(self, messages: str) -> list[dict[str, Any]]:
+        """The faults of the whole NOTAMs in a text, as `normwerk check --json` lists them."""
+        findings: list[dict[str, Any]] = json.loads(Model.check(messages, self._setup.rules))
+        return findings
+
     def classify(
         self, messages: Path | Iterable[str], *, task: Task | None = None, **reading: ReadOption
     ) -> Classification:

@@ -54,8 +54,8 @@ class Dropped:
 class Normalized:
     """A text with its normalization. `flags` say what a reader should know, such as `foreign`.
 
-    The fields after `flags` are a NOTAM model's: `refused` says why the guard refused a result, and
-    `confidence` is the probability that a network gave it.
+    The fields after `flags` are a NOTAM model's: `refused` says why the guard refused a result,
+    `confidence` is a network's probability, and `suggestions` are its wordings that no table allows.
     """
 
     text: str
@@ -66,6 +66,7 @@ class Normalized:
     dropped: list[Dropped] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
     confidence: float | None = None
+    suggestions: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -123,6 +124,7 @@ def _normalized(it: dict[str, Any]) -> Normalized:
         [Dropped(**dropped) for dropped in it.get("dropped", [])],
         it.get("refused", []),
         it.get("confidence"),
+        it.get("suggestions", []),
     )
 
 

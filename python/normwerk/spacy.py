@@ -7,7 +7,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
-from ._normalizer import Normalizer, System
+from ._arguments import System
+from ._normalizer import Normalizer
 
 Token.set_extension("normwerk_form", default=None, force=True)
 Token.set_extension("normwerk_confidence", default=None, force=True)

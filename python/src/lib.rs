@@ -71,6 +71,13 @@ impl Model {
         })
     }
 
+    #[staticmethod]
+    fn check(py: Python, text: &str, rules: Option<PathBuf>) -> PyResult<String> {
+        let mut options = normwerk::NotamOptions::default();
+        options.rules = rules;
+        run(py, || normwerk::Check::text(text, &options).map(|check| json(&check.findings)))
+    }
+
     /// The explanation as JSON and as a table.
     fn explain(&self, py: Python, text: &str) -> PyResult<(String, String)> {
         run(py, || self.0.explain(text).map(|it| (json(&it), it.to_string())))

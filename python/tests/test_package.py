@@ -57,8 +57,9 @@ def test_the_example_with_the_built_in_model() -> None:
 def test_results_equal_the_command_line(folder: Path, model: Normalizer) -> None:
     lines = command("normalize", "-m", folder / "m.model", "--nbest", "3", text="\n".join(TEXTS))
     results = model.normalize(iter(TEXTS), nbest=3)
+    empty = {key: [] for key in ("flags", "edits", "dropped", "refused", "suggestions")}
     assert [dataclasses.asdict(result) for result in results] == [
-        {"flags": [], **json.loads(line)} for line in lines.splitlines()
+        {**empty, "confidence": None, **json.loads(line)} for line in lines.splitlines()
     ]
     assert results[0].normalized == "wir haben keine Zeit"
     assert all(TEXTS[1][unit.start : unit.end] == unit.source for unit in results[1].units)

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod check;
 mod classify;
 mod compare;
 mod evaluate;
@@ -47,6 +48,7 @@ enum Command {
     Compare(compare::Arguments),
     Audit(audit::Arguments),
     Experiment(experiment::Arguments),
+    Check(check::Arguments),
     Classify(classify::Arguments),
     Split(split::Arguments),
     Inspect(inspect::Arguments),
@@ -83,6 +85,7 @@ fn run(Cli { command, threads }: Cli) -> Result<()> {
         Command::Compare(arguments) => arguments.run(),
         Command::Audit(arguments) => arguments.run(),
         Command::Experiment(arguments) => arguments.run(),
+        Command::Check(arguments) => arguments.run(),
         Command::Classify(arguments) => arguments.run(),
         Command::Split(arguments) => arguments.run(),
         Command::Inspect(arguments) => arguments.run(),

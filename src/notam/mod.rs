@@ -2,8 +2,10 @@
 //!
 //! The [`rules`] shorten or expand a text by tables. A model may also hold trained [`nets`], which
 //! then do the rewriting, and a classifier of [`qcodes`]. Whoever rewrites, the guard of the rules
-//! has the last word, and [`results`] gives an account of every edit.
+//! has the last word, and [`results`] gives an account of every edit. [`check`] finds the faults of
+//! whole messages.
 
+mod check;
 mod engine;
 mod messages;
 mod model;
@@ -17,6 +19,7 @@ mod task;
 mod tokens;
 mod training;
 
+pub use check::{Check, Finding};
 pub use messages::Message;
 pub use model::{NotamModel, NotamOptions};
 pub use qcodes::QCode;

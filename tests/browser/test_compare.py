@@ -147,12 +147,12 @@ def test_the_export_has_the_filtered_units_and_no_formula(report: Opener) -> Non
 
 
 def test_a_large_report_shows_one_page_and_exports_all(report: Opener) -> None:
-    page = report([(f"w{at}x", f"form{at}", f"w{at}x") for at in range(50_000)])
+    page = report([(f"longer{at}x", f"form{at}", f"longer{at}x") for at in range(50_000)])
     expect(page.locator("#units tbody tr")).to_have_count(100)
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_role("status")).to_have_text("101 to 200 of 50,000 units")
     assert len(export(page)) == 50_000
-    page.get_by_role("searchbox").fill("w49999x")
+    page.get_by_role("searchbox").fill("longer49999x")
     expect_units(page, 50_000)
 
 

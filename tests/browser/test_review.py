@@ -102,6 +102,7 @@ def test_a_join_is_one_rule_and_conflicts_make_none(page: Page, serve: Serve) ->
 def test_markup_stays_text(page: Page, serve: Serve) -> None:
     markup = "<img src=x onerror=document.title=1> <script>document.title=2</script> &amp;"
     page.goto(serve())
+    page.get_by_label("More options").fill("--token-rows")
     upload(page, "<img src=x>.tsv", markup.encode())
     expect(page.locator("#source")).to_have_text(markup)
     retype(page, "<img src=y>")

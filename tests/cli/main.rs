@@ -3,6 +3,7 @@
 mod audit;
 mod bad_input;
 mod base;
+mod check;
 mod compare;
 mod evaluate;
 mod experiment;

@@ -40,7 +40,9 @@ def test_vrt_is_xml_with_a_token_a_line(tmp_path: Path) -> None:
 
 
 def test_a_token_sheet_holds_only_text(tmp_path: Path) -> None:
-    sheet = openpyxl.load_workbook(convert(tmp_path, "a.xlsx", "--token-sheet", "--metadata")).active
+    sheet = openpyxl.load_workbook(
+        convert(tmp_path, "a.xlsx", "--token-sheet", "--metadata")
+    ).active
     rows = [dict(zip(next(sheet.values), row, strict=True)) for row in list(sheet.values)[1:]]
     assert [row["normalized"] for row in rows[:4]] == FORMS
     assert (rows[1]["before"], rows[1]["after"], rows[1]["sender"]) == ("hüt", ", so", SENDER)

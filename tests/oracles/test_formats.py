@@ -75,5 +75,5 @@ def test_an_xml_parser_reads_our_tei(tmp_path: Path) -> None:
         "norm": AWKWARD
     }
     (tmp_path / "a.xml").write_text("<p>so</p>", encoding="utf-8")
-    tree = ElementTree.parse(normalize(tmp_path, "a.xml", "b.xml"))
+    tree = ElementTree.parse(normalize(tmp_path, "a.xml", "c.xml"))
     assert (tree.findtext("choice/orig"), tree.findtext("choice/reg")) == ("so", AWKWARD)

@@ -7,7 +7,7 @@ fn other_values_are_metadata() {
     let (_, segments) = run("a.jsonl", line, &options(&[])).unwrap();
     assert_eq!(
         segments[0].metadata,
-        [("qcode".into(), "QMRLC".into()), ("by".into(), "Jürg".into())]
+        [("id".into(), "7".into()), ("qcode".into(), "QMRLC".into()), ("by".into(), "Jürg".into())]
     );
 }
 

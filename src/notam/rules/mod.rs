@@ -92,6 +92,11 @@ impl Rules {
         rewrite::apply(input, &changes)
     }
 
+    /// The words, numbers and marks of a text in abbreviated form.
+    pub fn terms(&self, text: &str) -> Vec<String> {
+        analyze(&self.tables, text).into_iter().map(|term| term.text.into()).collect()
+    }
+
     /// The number of abbreviations and standard phrases.
     pub fn rows(&self) -> usize {
         self.tables.rows.len()

@@ -118,6 +118,7 @@ impl<'a> Analysis<'a> {
         };
         let allowed = !verbatim
             && self.stands_alone(&phrase)
+            && !self.may_be_name(short)
             && rows.iter().any(|&row| applies(&self.tables.rows[row]));
         let (first, span) = (self.terms.len(), token.start..self.tokens[phrase.end - 1].end());
         for (index, text) in short.split(' ').enumerate() {
@@ -144,6 +145,19 @@ impl<'a> Analysis<'a> {
         (at..self.tokens.len())
             .take_while(move |&i| !designator && (i == at || self.tokens[i].gap != Gap::Paragraph))
             .map_while(|i| self.words[i])
+    }
+
+    /// Whether the next phrase follows `WAYPOINT` or stands in a call sign, and is no status.
+    fn may_be_name(&self, short: &str) -> bool {
+        let words = self.terms.iter().rev().filter(|term| term.text != ":");
+        let mut words = words.take_while(|term| term.kind == Kind::Word).map(|term| &*term.text);
+        let is_status = |word| self.tables.word(word).is_some_and(|it| it.lists.has(List::Status));
+        let is_named = matches!(words.clone().next(), Some("WPT" | "FIX" | "NAMED"))
+            || words.by_ref().take(4).any(|word| matches!(word, "CALLSIGN" | "CS"))
+            || self.terms[self.terms.len().saturating_sub(6)..]
+                .windows(2)
+                .any(|pair| pair[0].text == "CALL" && pair[1].text == "SIGN");
+        is_named && !short.split(' ').any(is_status)
     }
 
     /// False for a part of a compound (`PRE-FLIGHT`) or a possessive (`AIRPORT'S`).

@@ -169,6 +169,22 @@ fn expands_all_but_names() {
 }
 
 #[test]
+fn names_and_the_reach_of_a_negation_stay() {
+    assert_stays(&[
+        "SIGNAL MAY BE UNAVAILABLE OR MISLEADING.",
+        "STAND 4 NOT AVBL IN ORDER TO ALLOW TOWING.",
+        "HOLD AT WPT NIGHT.",
+        "CRANE AT BEACON HILL.",
+        "CALL SIGN ALPINE DEPARTURE.",
+        "USE CALLSIGN: ALPINE APPROACH.",
+    ]);
+    assert_shortens(&[
+        ("WAYPOINT UNSERVICEABLE", "WPT U/S."),
+        ("AERODROME BEACON U/S", "AD BCN U/S."),
+    ]);
+}
+
+#[test]
 fn the_guard_accepts_other_wordings_of_the_same_facts() {
     for (input, output) in [
         ("ILS RUNWAY 28L GLIDE PATH UNSERVICEABLE", "RWY28L ILS GP U/S."),

@@ -110,7 +110,9 @@ export class Review {
       last = unit;
     }
     const groups = [...Map.groupBy(rules, (rule) => rule.source).values()];
-    const agree = (group) => group.every((rule) => rule.form === group[0].form);
+    const decided = Map.groupBy(this.units.filter((it) => it.decided), (it) => it.source);
+    const agree = ([first, ...rest]) =>
+      [...rest, ...(decided.get(first.source) ?? [])].every((it) => it.form === first.form);
     const torn = groups.filter((group) => !agree(group)).map((group) => group[0].source);
     return {
       pairs: groups.filter(agree).map((group) => lines([group[0]])).join("\n"),

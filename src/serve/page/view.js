@@ -38,7 +38,7 @@ export function segmentRow(result, number, register) {
     done = unit.end;
   }
   keep(done);
-  const flags = [...(result.flags ?? []), ...(result.refused ?? [])];
+  const flags = [...(result.flags ?? []), ...(result.refused ?? []), ...(result.suggestions ?? [])];
   row.append(...flags.map((flag) => element("span", { className: "flag" }, flag)));
   return row;
 }

@@ -81,7 +81,7 @@ def test_a_pickle_of_the_first_release_opens(pytestconfig):
     assert model.normalize(["hani"]) == Normalizer(frozen).normalize(["hani"])
 
 
-def test_a_folder_becomes_a_sheet_that_trains_and_is_scored_by_sender(tmp_path: Path) -> None:
+def test_a_folder_becomes_a_sheet_that_trains_and_is_scored_by_sender(tmp_path):
     (tmp_path / "chats").mkdir()
     chat = "29.01.25, 18:03 - Anna: hüt hani ziit\n29.01.25, 18:04 - Reto: merci Anna\n"
     (tmp_path / "chats" / "chat.txt").write_text(chat, encoding="utf-8")
@@ -95,3 +95,9 @@ def test_a_folder_becomes_a_sheet_that_trains_and_is_scored_by_sender(tmp_path: 
     own = Normalizer.train(sheet, base="gsw")
     assert own.compare(sheet, systems=["full"], by="sender", table=table).accuracy == 1
     assert "| PERSON\\_2 | 2 | 100.00" in table.read_text(encoding="utf-8")
+
+
+def test_messages_are_checked():
+    model = Normalizer("notam")
+    assert model.check(BRIEFING) == []
+    assert [it["rule"] for it in model.check(BRIEFING.replace("RUNWAY 05", "RWY 50"))] == ["runway"]

@@ -1,0 +1,98 @@
+//! The rules on the Q-code. It contradicts the text only if nothing in the text bears it out.
+
+use super::Faults;
+use super::items::{Items, pattern};
+use crate::notam::rules::Rules;
+
+/// Subjects with the words that name them in the abbreviated text. The first of them is the one
+/// that opens a statement about that subject.
+const SUBJECTS: [(&str, &str); 14] = [
+    ("MR", "RWY RWYS RUNWAY RUNWAYS PISTE PISTA"),
+    ("MX", "TWY TWYS TWL TXL TAXI TAXIWAYS TAXILANE TAXILANES TAX"),
+    ("MN", "APN APRON APRONS RAMP"),
+    ("MP", "STAND STANDS PRKG PARKING SPOT GATE PSN BAY"),
+    ("FA", "AD AP"),
+    ("NV", "VOR DVOR CVOR TVOR VORTAC"),
+    ("NB", "NDB L LOCATOR LO"),
+    ("ND", "DME"),
+    ("NN", "TACAN"),
+    ("IC", "ILS LOC LLZ GP"),
+    ("IG", "GP GS GLIDE"),
+    ("IL", "LOC LLZ"),
+    ("LP", "PAPI APAPI PAPIS"),
+    ("SA", "ATIS"),
+];
+
+fn words(items: &Items, tables: &Rules) -> Vec<String> {
+    tables.terms(items.get('E').unwrap_or_default())
+}
+
+pub fn code(items: &Items, tables: &Rules, faults: &mut Faults) {
+    let Some(text) = items.qualifier(1) else { return };
+    let Some(code) = items.code() else {
+        return faults.error("Q", format!("{text} is no Q-code of Q and four letters"));
+    };
+    if tables.subject_name(code).is_none() {
+        faults.error("Q", format!("{code}: there is no subject {}", code.subject()));
+    }
+    if tables.condition_name(code).is_none() {
+        faults.error("Q", format!("{code}: there is no condition {}", code.condition()));
+    }
+}
+
+pub fn subject(items: &Items, tables: &Rules, faults: &mut Faults) {
+    let Some(code) = items.code() else { return };
+    let (words, own) = (words(items, tables), code.subject());
+    let has = |names: &str| names.split(' ').any(|name| words.iter().any(|word| word == name));
+    let opens = |it: &&(&str, &str)| it.1.split(' ').next() == words.first().map(String::as_str);
+    // A plain statement, such as `NDB AB 390KHZ U/S`.
+    let is_plain = words.len() <= 12 && has("CLSD U/S");
+    let Some(&(named, _)) = SUBJECTS.iter().find(opens).filter(|_| is_plain) else { return };
+    let part = [("IG", "GP"), ("IL", "LOC"), ("ID", "DME")].into_iter().filter(|it| has(it.1));
+    let is_whole = words.get(1).is_some_and(|next| next.starts_with(['/', ',']) || next == "AND");
+    match (&*own, SUBJECTS.iter().find(|it| it.0 == own), &Vec::from_iter(part)[..]) {
+        ("XX", ..) => faults.warning("Q", format!("the subject {named} may be more exact than XX")),
+        ("IC", _, [(part, _)]) if named == "IC" && !is_whole => {
+            faults.warning("Q", format!("the subject {part} is more exact than IC"));
+        }
+        // Much at an aerodrome may be coded as the aerodrome.
+        (_, Some((_, names)), _) if own != "FA" && !has(names) => {
+            let name = tables.subject_name(code).unwrap_or_default();
+            faults.error(
+                "Q",
+                format!("the subject of {code} is {name}, but the text is about {}", words[0]),
+            );
+        }
+        _ => {}
+    }
+}
+
+pub fn condition(items: &Items, tables: &Rules, faults: &mut Faults) {
+    // A cancellation may repeat the text that it ends.
+    let Some(code) = items.code().filter(|_| items.kind != Some('C')) else { return };
+    let text = words(items, tables).join(" ");
+    let is_out = pattern!(r"\b(CLSD|U/S|NOT AVBL|WITHDRAWN)\b").is_match(&text);
+    let is_limited =
+        pattern!(r"\b(NOT?|CLSD|CLOS\w+|U/S|UN\w+|OUT|OTS|ONLY|EXC|WITHDRAWN|SUSPENDED)\b");
+    let is_back =
+        pattern!(r"\b(OPN|OPEN|REOPENED|RESUMED?|SERVICEABLE|SVCBL|OK|NML)\b").is_match(&text);
+    let is_usable =
+        is_back || pattern!(r"\b(AVBL|OPR|OPERATIONAL)\b").is_match(&text.replace("NOT AVBL", ""));
+    let ended = pattern!(r"\b(NOT|NO LONGER) ACT\w*|\bDE ?-? ?ACT\w*|\bINACTIVE");
+    let is_active = pattern!(r"\bACT(IVE|IVATED)?\b").is_match(&ended.replace_all(&text, ""));
+    let is_short = text.split(' ').count() <= 25;
+    let contradicts = match &*code.condition() {
+        "LC" | "AS" | "AU" | "AW" => is_back && !is_limited.is_match(&text),
+        "AK" | "AO" | "CO" => is_out && !is_usable,
+        "CA" => ended.is_match(&text) && !is_active,
+        "CD" => is_active && !ended.is_match(&text) && !is_limited.is_match(&text),
+        _ => false,
+    };
+    if contradicts && is_short {
+        let name = tables.condition_name(code).unwrap_or_default();
+        faults.error(
+            "Q",
+            format!("the condition of {code} is \"{name}\", and the text says the opposite"),
+        );
+    }
+}
