@@ -43,10 +43,7 @@ fn each_planted_fault_is_found_and_nothing_else() {
         ("QMRLC", "QMRAO", "error Q condition"),
     ] {
         let found = findings(&RIGHT.replace(right, wrong), "");
-        assert!(
-            found == expected || right == "/IV/" && found.starts_with(expected),
-            "{wrong}: {found}"
-        );
+        assert_eq!(found, expected, "{wrong}");
     }
 }
 

@@ -163,6 +163,7 @@ def test_the_openapi_description_is_valid_and_true(serve: Serve) -> None:
         "/health": None,
         "/v1/model": None,
         "/v1/normalize": {"tokens": [["mer", "luus"]], "nbest": 3, "system": "nmt"},
+        "/v1/check": {"text": "A0001/30 NOTAMN\nE) RWY 45 CLSD"},
         "/v1/attention": {"source": "hani", "normalized": "habe ich"},
         "/v1/file/read": {"name": "a.txt", "content": "bWVy"},
         "/predict": request(document(TEXT)),

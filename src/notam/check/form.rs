@@ -97,7 +97,12 @@ pub fn location(items: &Items, _: &Rules, faults: &mut Faults) {
     let first = items.get('A').and_then(|text| text.split([' ', '/', ',']).next());
     for (item, word) in [("Q", items.qualifier(0)), ("A", first)] {
         if let Some(word) = word.filter(|word| !is_indicator(word)) {
-            faults.error(item, format!("{word} is no location indicator of four letters"));
+            let reason = format!("{word} is no location indicator of four letters");
+            // The United States name their centres so.
+            match item == "Q" && pattern!(r"^Z[A-Z]{2}$").is_match(word) {
+                true => faults.warning(item, reason),
+                false => faults.error(item, reason),
+            }
         }
     }
 }

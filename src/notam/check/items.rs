@@ -68,7 +68,8 @@ impl Items {
 
     /// A field of item Q, from 0: FIR, code, traffic, purpose, scope, lower and upper limit, position.
     pub fn qualifier(&self, number: usize) -> Option<&str> {
-        Some(self.get('Q')?.split('/').nth(number)?.trim()).filter(|field| !field.is_empty())
+        let whole = self.get('Q').filter(|fields| fields.split('/').count() == 8);
+        Some(whole?.split('/').nth(number)?.trim()).filter(|field| !field.is_empty())
     }
 
     pub fn code(&self) -> Option<QCode> {

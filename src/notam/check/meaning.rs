@@ -32,11 +32,18 @@ pub fn code(items: &Items, tables: &Rules, faults: &mut Faults) {
     let Some(code) = items.code() else {
         return faults.error("Q", format!("{text} is no Q-code of Q and four letters"));
     };
-    if tables.subject_name(code).is_none() {
-        faults.error("Q", format!("{code}: there is no subject {}", code.subject()));
-    }
-    if tables.condition_name(code).is_none() {
-        faults.error("Q", format!("{code}: there is no condition {}", code.condition()));
+    for (part, letters, name) in [
+        ("subject", code.subject(), tables.subject_name(code)),
+        ("condition", code.condition(), tables.condition_name(code)),
+    ] {
+        // The US military has codes of its own with G, and Germany has WO for lasers.
+        match name {
+            None if letters.starts_with('G') || letters == "WO" => {
+                faults.warning("Q", format!("{code}: the {part} {letters} is not one of ICAO's"));
+            }
+            None => faults.error("Q", format!("{code}: there is no {part} {letters}")),
+            Some(_) => {}
+        }
     }
 }
 
