@@ -18,6 +18,24 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
+    fn damaged_arpa_files_are_read_or_refused(
+        damage in prop::collection::vec(
+            (any::<prop::sample::Index>(), prop::sample::select(&["", "\n", "\t", "-", "9", "nan", "inf"][..])),
+            1..4,
+        )
+    ) {
+        let mut file = Vec::new();
+        estimate(&[vec!["habe", "ich", "Zeit"]], 3).write_arpa(&mut file).unwrap();
+        for (place, text) in damage {
+            let at = place.index(file.len());
+            file.splice(at..=at, text.bytes());
+        }
+        if let Ok(model) = Model::read_arpa(&file[..]) {
+            prop_assert!(!model.sentence(["ich", "habe", "x"]).is_nan());
+        }
+    }
+
+    #[test]
     fn probabilities_sum_to_one_in_every_context(corpus in sentences(), others in sentences(), order in 1..12usize) {
         let model = estimate(&corpus, order);
         let ids: Vec<_> = model.words().map(|word| word.1).chain([UNKNOWN, END]).collect();

@@ -5,7 +5,6 @@ use crate::text::{Category, Normalized, NormalizedUnit, Segment, compose, covers
 use crate::words::Lexicon;
 use crate::{Corpus, Error, Normalizer, Options, Result};
 use serde::Serialize;
-use std::collections::BTreeSet;
 use std::fmt::Display;
 
 /// The segments that are normalized at once.
@@ -131,27 +130,6 @@ impl Evaluation {
             }
         }
         Self { scoring, rows, columns: Vec::new(), by: None }
-    }
-
-    /// Groups the units by their own value of this name, or else by their segment's.
-    pub fn group_by(&mut self, gold: &Corpus, name: &str) -> Result<()> {
-        let units = gold.segments.iter().flat_map(|segment| {
-            let units = segment.units.iter().flatten().filter(|unit| unit.gold.is_some());
-            units.map(|unit| unit.metadata.iter().chain(&segment.metadata))
-        });
-        let (wanted, mut names) = (fold(name), BTreeSet::new());
-        for (row, mut metadata) in self.rows.iter_mut().zip(units) {
-            names.extend(metadata.clone().map(|entry| entry.0.as_str()));
-            row.group = metadata.find(|entry| fold(&entry.0) == wanted).map(|it| compose(&it.1));
-        }
-        if self.rows.iter().all(|row| row.group.is_none()) {
-            let names = Vec::from_iter(names.into_iter().take(20)).join(", ");
-            let others = if names.is_empty() { "none" } else { &names };
-            let problem = format!("it has no column `{name}` (its other columns: {others})");
-            return Err(Error::input(&gold.name, None, problem));
-        }
-        self.by = Some(name.into());
-        Ok(())
     }
 
     /// Of the first system.

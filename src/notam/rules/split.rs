@@ -59,6 +59,29 @@ fn piece_length(text: &str, max_chars: usize) -> usize {
     spaces.max_by_key(rank).map_or(limit, |(at, _)| at)
 }
 
+/// Tokens are aligned in windows of this size, which keeps the time linear.
+const WINDOW: usize = 512;
+
+/// The indices of equal words, ascending on both sides.
+fn align(ours: &[&str], theirs: &[&str]) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    let (mut a, mut b) = (0, 0);
+    while a < ours.len() && b < theirs.len() {
+        let (a_end, b_end) = (ours.len().min(a + WINDOW), theirs.len().min(b + WINDOW));
+        let mut resume = (a_end, b_end);
+        for op in capture_diff_slices(Algorithm::Myers, &ours[a..a_end], &theirs[b..b_end]) {
+            if let DiffOp::Equal { old_index, new_index, len } = op {
+                pairs.extend((a + old_index..).zip(b + new_index..).take(len));
+                if old_index + new_index + len >= WINDOW / 2 {
+                    resume = (a + old_index + len, b + new_index + len);
+                }
+            }
+        }
+        (a, b) = resume;
+    }
+    pairs
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -115,27 +138,4 @@ mod tests {
             prop_assert_eq!(solid(&pieces.concat()), solid(&text));
         }
     }
-}
-
-/// Tokens are aligned in windows of this size, which keeps the time linear.
-const WINDOW: usize = 512;
-
-/// The indices of equal words, ascending on both sides.
-fn align(ours: &[&str], theirs: &[&str]) -> Vec<(usize, usize)> {
-    let mut pairs = Vec::new();
-    let (mut a, mut b) = (0, 0);
-    while a < ours.len() && b < theirs.len() {
-        let (a_end, b_end) = (ours.len().min(a + WINDOW), theirs.len().min(b + WINDOW));
-        let mut resume = (a_end, b_end);
-        for op in capture_diff_slices(Algorithm::Myers, &ours[a..a_end], &theirs[b..b_end]) {
-            if let DiffOp::Equal { old_index, new_index, len } = op {
-                pairs.extend((a + old_index..).zip(b + new_index..).take(len));
-                if old_index + new_index + len >= WINDOW / 2 {
-                    resume = (a + old_index + len, b + new_index + len);
-                }
-            }
-        }
-        (a, b) = resume;
-    }
-    pairs
 }
