@@ -176,7 +176,7 @@ impl Format {
             return self.0.read(input, options);
         } else {
             let name = input.name.clone();
-            return Ok(crate::selection::select(self.0.read(input, options)?, name, only.clone()));
+            return Ok(crate::selection::select(self.0.read(input, options)?, name, options));
         };
         Err(Error::input(input.name, None, problem))
     }

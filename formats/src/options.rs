@@ -47,6 +47,12 @@ pub struct ReadOptions {
     /// Whether rows and tokens get their other columns as metadata, which costs time.
     #[doc(hidden)]
     pub with_columns: bool,
+    /// Whether the units of a token sheet get its forms as their gold forms.
+    #[doc(hidden)]
+    pub keeps_forms: bool,
+    /// Whether it is no error if the conditions choose no segment, as in one of several files.
+    #[doc(hidden)]
+    pub may_choose_none: bool,
     listener: Option<Listener>,
 }
 

@@ -2,7 +2,9 @@
 
 use crate::columns::{Column, Condition};
 use crate::spelling::fold;
-use crate::{Alternative, Category, Error, Normalized, Outcome, Piece, Pieces, Segment};
+use crate::{
+    Alternative, Category, Error, Normalized, Outcome, Piece, Pieces, ReadOptions, Segment,
+};
 use std::collections::BTreeSet;
 
 /// For each name in the conditions, it needs one of the values.
@@ -28,9 +30,10 @@ fn unchanged(segment: &Segment) -> Normalized {
 
 /// The other segments are written back with their text as its own form. It is an error if none is
 /// left.
-pub fn select<'a>(mut pieces: Pieces<'a>, name: String, conditions: Vec<Condition>) -> Pieces<'a> {
+pub fn select<'a>(mut pieces: Pieces<'a>, name: String, options: &ReadOptions) -> Pieces<'a> {
     // The names that were seen, until a segment is chosen.
-    let mut names = Some(BTreeSet::new());
+    let mut names = (!options.may_choose_none).then(BTreeSet::new);
+    let conditions = options.table.only.clone();
     Box::new(std::iter::from_fn(move || {
         Some(match pieces.next() {
             Some(Ok(Piece::Segment(segment, echo))) if !meets(&segment, &conditions) => {

@@ -7,12 +7,17 @@ use crate::parts::{Described, Fill, Part, other_columns};
 use crate::spelling::fold;
 use crate::{Error, Problem, Result};
 use crate::{Metadata, Purpose, ReadOptions, Segment};
+use std::rc::Rc;
+
+/// The columns of token rows that describe the whole segment.
+const OF_SEGMENTS: [&str; 6] = ["file", "chat", "tier", "sender", "speaker", "time"];
 
 pub struct RowReader {
     name: String,
     options: ReadOptions,
     pub columns: Columns,
     header: Cells,
+    is_token_sheet: bool,
     /// The other columns of the last row.
     metadata: Metadata,
     /// The column that gets our forms.
@@ -59,11 +64,14 @@ impl RowReader {
             options.warn(name, number, problem.remedy("if there is none, say", "no_header"));
         }
         let mut options = options.clone();
-        options.table.token_rows |= named(first, &TOKEN_SHEET[..5]).len() == 5;
+        let is_token_sheet = named(first, &TOKEN_SHEET[..5]).len() == 5;
+        options.table.token_rows |= is_token_sheet;
+        options.keeps_forms &= is_token_sheet;
         Ok(Self {
             name: name.into(),
             header: if options.table.no_header { Cells::new() } else { first.clone() },
             metadata: Vec::new(),
+            is_token_sheet,
             options,
             target: columns.target.unwrap_or(free),
             columns,
@@ -90,6 +98,8 @@ impl RowReader {
         if self.options.with_columns {
             let (cells, own) = (cells.iter(), [self.columns.source, self.target].map(Some));
             self.metadata = other_columns(cells.map(|it| (*it.0, &**it.1)), &self.header, own);
+            self.metadata
+                .retain(|it| !(self.is_token_sheet && TOKEN_SHEET.contains(&&*fold(&it.0))));
         }
         let only = &self.columns.only;
         let fits = |at| only.iter().any(|wanted| wanted.0 == at && wanted.1 == fold(cell(at)));
@@ -112,7 +122,8 @@ impl RowReader {
             self.unlabelled += 1;
             return Ok(context());
         }
-        Ok(Row::Taken { source: source.into(), gold: self.options.gold(target.into()) })
+        let kept = self.options.keeps_forms.then(|| target.into());
+        Ok(Row::Taken { source: source.into(), gold: self.options.gold(target.into()).or(kept) })
     }
 
     /// The part for a row that was taken.
@@ -121,13 +132,15 @@ impl RowReader {
         if !self.options.table.token_rows {
             return Part::Whole(Segment { metadata, ..row_segment(source, gold, line) }, fill);
         }
-        let about = Described { unit: metadata, ..Described::default() };
+        let (segment, unit) =
+            metadata.into_iter().partition(|it| OF_SEGMENTS.contains(&&*fold(&it.0)));
+        let about = Described { unit, segment: Rc::new(segment) };
         Part::Unit { source: source.trim().into(), gold, line, about, fill }
     }
 
     /// Tells what was left out, after the last row.
     pub fn finish(&self) -> Result<()> {
-        if self.chosen == 0 {
+        if self.chosen == 0 && (self.columns.only.is_empty() || !self.options.may_choose_none) {
             let problem = match self.columns.only.is_empty() {
                 true => "the source column holds no text",
                 false => "no row with a source has the values that were asked for",

@@ -213,6 +213,9 @@ impl<'a> Document<'a> {
     ) -> Result<()> {
         let (model, interactive) = (model.for_format(self.format), self.interactive);
         model.check(options)?;
+        let keeps_forms =
+            sink.writer.is_some() && self.format.is_table() && !self.reading.overwrite;
+        self.reading.keeps_forms = keeps_forms;
         // A conversion replaces none of the input's forms.
         self.reading.overwrite |= sink.writer.is_some();
         self.reading.with_columns = sink.writer.is_some();
@@ -227,11 +230,20 @@ impl<'a> Document<'a> {
             }
             Ok::<_, Error>(chunk)
         };
+        let normalize = |segments: &[Segment]| {
+            let mut results = model.normalize_segments(segments, options)?;
+            for (result, segment) in results.iter_mut().zip(segments).filter(|_| keeps_forms) {
+                let units = segment.units.iter().flatten().enumerate();
+                *result =
+                    result.corrected(units.filter_map(|(at, it)| Some((at, it.gold.clone()?))));
+            }
+            Ok::<_, Error>(results)
+        };
         let mut chunk = read(if interactive { 1 } else { CHUNK })?;
         let (mut done, mut results) = (Chunk::default(), Ok(Vec::new()));
         while !chunk.slots.is_empty() {
             if interactive {
-                let results = model.normalize_segments(&chunk.segments, options)?;
+                let results = normalize(&chunk.segments)?;
                 sink.write(chunk, &results)?;
                 chunk = read(1)?;
                 continue;
@@ -239,7 +251,7 @@ impl<'a> Document<'a> {
             let (before, segments) =
                 (std::mem::replace(&mut results, Ok(Vec::new()))?, &chunk.segments);
             let next = rayon::in_place_scope(|scope| {
-                scope.spawn(|_| results = model.normalize_segments(segments, options));
+                scope.spawn(|_| results = normalize(segments));
                 sink.write(done, &before)?;
                 drop(before);
                 read(CHUNK)

@@ -169,6 +169,12 @@ impl FileJob {
         let is_folder = !is_standard(&output)
             && (output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator));
         let key_file = self.pseudonyms.clone().flatten();
+        if self.skip_existing && self.pseudonyms == Some(None) {
+            let problem =
+                "to go on with the pseudonyms of an earlier run, a job needs its key file";
+            return Err(Error::unsupported(problem));
+        }
+        self.reading.may_choose_none = self.inputs.len() > 1;
         self.kept.extend(key_file.clone());
         self.leave_out_own(&output);
         tell_apart(self.inputs.iter_mut().map(|source| &mut source.file).collect());

@@ -10,38 +10,46 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-/// The metadata that names a person.
-const PEOPLE: [&str; 10] = [
-    "sender",
-    "speaker",
-    "author",
-    "who",
-    "user",
-    "name",
-    "absender",
-    "sprecher",
-    "autor",
-    "participant",
-];
 const HEADER: &str = "name\tpseudonym";
 /// The most words of a name.
 const LONGEST: usize = 8;
 /// For a part of a name that several people have.
 const SOMEONE: &str = "PERSON_X";
 
-static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     let email = r"[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+";
     // Dates and times are matched only to be passed over.
     let date = r"\b[0-9]{1,2}[./-][0-9]{1,2}[./-](?:[0-9]{4}|[0-9]{2})(?:[\s,]|$)|\b[0-9]{4}-[01][0-9]-[0-3][0-9]\b";
-    let phone = r"[+(]{0,2}[0-9](?:[\p{Zs}()./\p{Pd}]{0,3}[0-9]){8,}";
+    let phone = r"[+(]{0,2}[0-9](?:[\p{Zs}()./'’\p{Pd}]{0,3}[0-9]){8,}";
+    let hours = r"\b[0-9]{1,2}\.[0-5][0-9] ?- ?[0-9]{1,2}\.[0-5][0-9]\b";
+    let handle = r"\B@(\p{L}\w{2,})";
     let mention = r"\u{2068}([^\u{2068}\u{2069}]+)\u{2069}";
-    [&format!("({email})|{date}|({phone})"), r"\p{L}[\p{L}\p{M}]*", mention]
+    [&format!("({email})|{date}|{hours}|({phone})"), r"\p{L}[\p{L}\p{M}]*", mention, handle]
         .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
 });
 
+/// Whether metadata of this name holds a person.
 fn is_person(name: &str) -> bool {
-    PEOPLE.contains(&&*fold(name))
+    let name = fold(name);
+    let parts = "sender speaker sprecher author autor user person participant teilnehmer name";
+    name == "who" || parts.split(' ').any(|part| name.contains(part)) && !name.contains("file")
+}
+
+fn is_address(name: &str) -> bool {
+    ["address", "adress", "phone", "telefon"].iter().any(|part| fold(name).contains(part))
+}
+
+/// What the spellings of a name share: `Müller`, `mueller`, `MÜLLERRR`.
+fn spelling(text: &str) -> String {
+    let text =
+        fold(text).replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('ß', "ss");
+    let bare: String = text.nfd().filter(|&c| !is_combining_mark(c)).collect();
+    let letters = Vec::from_iter(bare.chars());
+    let runs =
+        letters.chunk_by(|a, b| a == b).map(|run| if run.len() > 2 { &run[..1] } else { run });
+    runs.flatten().collect()
 }
 
 fn words(text: &str) -> Vec<regex::Match<'_>> {
@@ -88,12 +96,14 @@ impl Pseudonyms {
     fn insert(&mut self, name: &str, pseudonym: String) {
         let name = Vec::from_iter(plain(name).split_whitespace().map(String::from)).join(" ");
         let parts = words(&name);
-        let whole = fold(&Vec::from_iter(parts.iter().map(|part| part.as_str())).join(" "));
+        let whole = spelling(&Vec::from_iter(parts.iter().map(|part| part.as_str())).join(" "));
         // Initials, and particles such as `von`, name nobody.
         let has_capitals = name.contains(char::is_uppercase);
         for part in parts.iter().map(|part| part.as_str()) {
-            if part.chars().count() > 2 && (!has_capitals || part.starts_with(char::is_uppercase)) {
-                let call = self.calls.entry(fold(part)).or_insert(pseudonym.clone());
+            if part.chars().count() > 2 - usize::from(has_capitals)
+                && (!has_capitals || part.starts_with(char::is_uppercase))
+            {
+                let call = self.calls.entry(spelling(part)).or_insert(pseudonym.clone());
                 if *call != pseudonym {
                     *call = SOMEONE.into();
                 }
@@ -116,7 +126,9 @@ impl Pseudonyms {
         let named = segment.metadata.iter().chain(of_units).filter(|entry| is_person(&entry.0));
         let mentioned = PATTERNS[2].captures_iter(&segment.text).map(|it| it.extract::<1>().1[0]);
         for name in named.map(|entry| entry.1.as_str()).chain(mentioned) {
-            if self.of(name).is_none() && !plain(name).trim().is_empty() {
+            if name.starts_with("PERSON_") {
+                self.taken.insert(name.into());
+            } else if self.of(name).is_none() && !plain(name).trim().is_empty() {
                 let all = (self.people.len() + 1..).map(|number| format!("PERSON_{number}"));
                 let mut free = all.filter(|new| !self.taken.contains(new));
                 self.insert(name, free.next().expect("numbers don't end"));
@@ -140,7 +152,7 @@ impl Pseudonyms {
                 if gap.len() > 3 || gap.contains([',', '\n', '!', '?']) {
                     break;
                 }
-                call += &fold(word.as_str());
+                call += &spelling(word.as_str());
                 // A genitive keeps its `s`. In lower case, a name of two letters is a word.
                 let exact = self.calls.get(&call).map(|own| (at, word.end(), own));
                 let genitive = call.strip_suffix('s').filter(|_| word.as_str().ends_with('s'));
@@ -154,6 +166,12 @@ impl Pseudonyms {
             found.extend(longest.map(|(_, end, own)| (first.start()..end, own.as_str())));
             rest = &rest[longest.map_or(1, |it| it.0 + 1)..];
         }
+        let handles = PATTERNS[3].captures_iter(text).filter_map(|found| found.get(1));
+        found.extend(
+            handles
+                .filter(|it| !it.as_str().starts_with("PERSON_"))
+                .map(|it| (it.range(), SOMEONE)),
+        );
         found.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
         found.dedup_by(|later, earlier| later.0.start < earlier.0.end);
         found
@@ -165,7 +183,12 @@ impl Pseudonyms {
         for (span, replacement) in self.find(text) {
             new.extend([&text[done..span.start], replacement]);
             done = span.end;
-            moves.push([span, new.len() - replacement.len()..new.len()]);
+            let start = new.len() - replacement.len();
+            // Digits after a pseudonym would make it another's.
+            if text[done..].starts_with(char::is_numeric) {
+                new.push('_');
+            }
+            moves.push([span, start..new.len()]);
         }
         (new + &text[done..], moves)
     }
@@ -177,6 +200,7 @@ impl Pseudonyms {
     fn in_metadata(&self, metadata: &mut [(String, String)]) {
         for (name, value) in metadata.iter_mut().filter(|it| !["time", "id"].contains(&&*it.0)) {
             let own = self.of(value).filter(|_| is_person(name)).map(String::from);
+            let own = own.or(is_address(name).then(|| "[REMOVED]".into()));
             *value = own.unwrap_or_else(|| self.in_text(value));
         }
     }
@@ -197,6 +221,7 @@ impl Pseudonyms {
         for unit in &mut *units {
             let span = place(unit.span.start, false)..place(unit.span.end, true);
             unit.kept |= text[span.clone()] != segment.text[unit.span.clone()];
+            unit.gold = unit.gold.as_ref().filter(|_| !unit.kept).map(|form| self.in_text(form));
             unit.span = span;
             self.in_metadata(&mut unit.metadata);
         }
@@ -222,7 +247,15 @@ mod tests {
 
     fn pseudonyms() -> Pseudonyms {
         let mut all = Pseudonyms::default();
-        for name in ["Anna von Arx", "Reto Arx", "Jo", "+41 79 000 11 22", "anna  von arx"] {
+        for name in [
+            "Anna von Arx",
+            "Reto Arx",
+            "Jo",
+            "+41 79 000 11 22",
+            "anna  von arx",
+            "Li Müller",
+            "PERSON_9",
+        ] {
             all.learn(&Segment {
                 metadata: vec![("Sender".into(), name.into())],
                 ..Segment::default()
@@ -236,6 +269,9 @@ mod tests {
         for (text, expected) in [
             ("Anna von Arx und RETO, d anna", "PERSON_1 und PERSON_2, d PERSON_1"),
             ("Retos Velo von Frau Arx, @reto", "PERSON_2s Velo von Frau PERSON_X, @PERSON_2"),
+            ("Annaaa, Reto92, @retoarx, @Reto Arx", "PERSON_1, PERSON_2_92, @PERSON_X, @PERSON_2"),
+            ("mueller und Li, li", "PERSON_5 und PERSON_5, li"),
+            ("079'000'11'22 vo 10.30-11.30 12.00", "[PHONE] vo 10.30-11.30 12.00"),
             ("jo, Jo isch i de Annahme", "jo, PERSON_3 isch i de Annahme"),
             ("079 000 11 22 oder +41 (0)44/000.11.22.", "[PHONE] oder [PHONE]."),
             ("@41790001122, 06.12.34.56.78, anna.x@example.org", "@[PHONE], [PHONE], [EMAIL]"),

@@ -47,6 +47,19 @@ fn a_folder_becomes_one_corpus_that_reads_back() {
 }
 
 #[test]
+fn a_corrected_sheet_becomes_a_corpus_with_its_corrections() {
+    let folder = chats();
+    folder.run(&format!("{NORMALIZE} chats -o t.csv --token-sheet --metadata"), "");
+    folder.write("t.csv", folder.read("t.csv").replace("ziit,Zeit", "ziit,Annas Zeit"));
+    let run = |flags: &str| folder.run(&format!("{NORMALIZE} t.csv {flags}"), "");
+    assert_has(&run("--to vrt"), "<s sender=\"Anna Meier\" time=\"29.01.25, 18:03\">");
+    assert_has(&run("--to vrt --pseudonymize"), "ziit\tPERSON_1s Zeit\n");
+    assert_has(&run("--to vrt --overwrite"), "ziit\tZeit\n");
+    assert!(!run("--to csv --token-sheet --metadata").contains("input before"));
+    assert_eq!(folder.run(&format!("{NORMALIZE} chats --only sender=Reto --to text"), ""), "gib\n");
+}
+
+#[test]
 fn metadata_is_written_to_tables_only_on_request() {
     let folder = chats();
     let run = |flags: &str| folder.run(&format!("{NORMALIZE} chats/a {flags}"), "");
@@ -111,6 +124,7 @@ fn pseudonyms_hold_across_files_and_runs() {
     assert_eq!(output, "heute PERSON_2, PERSON_1, PERSON_3\n");
     for (arguments, cause) in [
         ("new.txt --pseudonymize", "--to"),
+        ("new.txt --pseudonymize --skip-existing -o x.vrt", "key file"),
         ("--pseudonymize --to text", "read twice"),
         ("new.txt --pseudonymize --key-file new.txt --to text", "a key file has"),
         ("new.txt --pseudonymize --key-file k.csv -o k.csv --force", "is an input too"),
