@@ -1,7 +1,9 @@
 """A spaCy component that sets `token.norm_`: `nlp.add_pipe("normwerk")`."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc, Token
@@ -52,6 +54,17 @@ class Component:
                     token.norm_ = token._.normwerk_form = unit.normalized
                     token._.normwerk_confidence = unit.confidence
             yield from batch
+
+    # spaCy's configuration file can't hold every string, so the overrides are saved beside it.
+    def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
+        if isinstance(self.overrides, dict):
+            Path(path).mkdir(exist_ok=True)
+            Path(path, "overrides.json").write_text(json.dumps(self.overrides), encoding="utf-8")
+
+    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "Component":
+        if (file := Path(path, "overrides.json")).exists():
+            self.overrides = json.loads(file.read_text(encoding="utf-8"))
+        return self
 
 
 @Language.factory(

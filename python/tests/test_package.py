@@ -170,3 +170,10 @@ def test_the_dask_example_on_two_workers(folder: Path, model: Normalizer, tmp_pa
     assert len({process for process, tasks in work.values() if tasks > 0}) == 2
     parts = [part.read_text(encoding="utf-8") for part in sorted((tmp_path / "out").iterdir())]
     assert "".join(parts).splitlines() == [result.normalized for result in model.normalize(texts)]
+
+
+def test_a_saved_pipeline_keeps_any_overrides(folder: Path, tmp_path: Path) -> None:
+    nlp, overrides = spacy.blank("de"), {"#": "Nummer", "[": "(", "usd": "US$", "z.B.": "etwa"}
+    nlp.add_pipe("normwerk", config={"model": f"{folder}/m.model", "overrides": overrides})
+    nlp.to_disk(tmp_path)
+    assert [token.norm_ for token in spacy.load(tmp_path)("# usd")] == ["Nummer", "US$"]

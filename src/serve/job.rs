@@ -110,8 +110,13 @@ pub fn job(method: MethodFilter, work: fn(&Server, &[u8]) -> Answer) -> Route {
             .await
             .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the body took over a minute"))?
             .map_err(|_| too_large())?;
-        // The slots stay taken until the work ends, even if the client has left.
-        let done = tokio::task::spawn_blocking(move || (work(&server, &body), slots).0).await;
-        done.map_err(|error| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, error))?
+        // Work is not begun for a client that has left. Once begun, it keeps its slots to its end.
+        let (answer, done) = tokio::sync::oneshot::channel();
+        tokio::task::spawn_blocking(move || {
+            if !answer.is_closed() {
+                let _ = answer.send((work(&server, &body), slots).0);
+            }
+        });
+        done.await.map_err(|error| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, error))?
     })
 }

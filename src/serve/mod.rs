@@ -103,6 +103,8 @@ impl Server {
             .max_blocking_threads(2 * rayon::current_num_threads())
             .enable_all()
             .build()?;
+        // Each connection is an open file, and many systems start with a limit of 1,024.
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
         listener.set_nonblocking(true)?;
         let served = runtime.block_on(async {
             let (signal, (stop, stopped)) = (stop_signal()?, oneshot::channel::<()>());
