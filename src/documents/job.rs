@@ -197,7 +197,9 @@ impl FileJob {
             false => vec![Target::new(output.clone(), inputs, to, &setup)?],
         };
         let sources = targets.iter().flat_map(|target| &target.sources);
-        let sources = Vec::from_iter(sources.map(|source| source.file.path.clone()));
+        let mut sources = Vec::from_iter(sources.map(|source| source.file.path.clone()));
+        // A file that could not be read is an input all the same.
+        sources.extend(failures.iter().filter_map(Error::file).map(PathBuf::from));
         targets.retain(|target| !(self.skip_existing && target.path.is_file()));
         let replacing = targets.iter().filter(|target| !target.adds_in_place());
         keep_inputs(replacing.map(|target| &target.path).chain(&key_file), &sources)?;

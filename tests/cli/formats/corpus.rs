@@ -104,6 +104,16 @@ fn the_tree_is_kept_and_a_bad_file_stops_no_other() {
 }
 
 #[test]
+fn an_input_that_failed_is_not_replaced() {
+    let folder = folder();
+    folder.write("a.txt", "hüt\n");
+    folder.write("a.vrt", "%PDF-1.7\n\0");
+    let error = folder.fail(&format!("{NORMALIZE} a.txt a.vrt --to vrt -o . --force"), "");
+    assert_has(&error, "is an input too");
+    assert_eq!(folder.read("a.vrt"), "%PDF-1.7\n\0");
+}
+
+#[test]
 fn pseudonyms_hold_across_files_and_runs() {
     let folder = chats();
     folder.write(
