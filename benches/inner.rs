@@ -69,7 +69,7 @@ fn follow(mut decoder: Box<dyn Decoder>, sources: &[Vec<Symbol>]) {
             symbol: time.checked_sub(1).map_or(BOUNDARY, |before| symbols[before]),
         };
         std::hint::black_box(
-            decoder.advance(&Vec::from_iter(sources.iter().enumerate().map(step))),
+            decoder.advance(&Vec::from_iter(sources.iter().enumerate().map(step)), 4),
         );
     }
 }
@@ -91,10 +91,10 @@ fn networks(criterion: &mut Criterion) {
     let preset = include_str!("../configs/default.toml");
     let (shape, schedule) = (setting(preset, "neural", "shape"), epoch(preset, "neural"));
     let train = || Rnn::train(shape, SYMBOLS, data, &schedule, 1, Device::Cpu, &mut Unobserved);
-    let net = train().expect("nothing is written");
+    let nets = [train().expect("nothing is written")];
     group.bench_function("GRU training", |bench| bench.iter(train));
     group.bench_function("GRU decoding", |bench| {
-        bench.iter(|| follow(net.decoder(&sources, Device::Cpu), &sources))
+        bench.iter(|| follow(Rnn::decoder(&nets, &sources, Device::Cpu), &sources))
     });
 
     let preset = include_str!("../configs/notam.toml");

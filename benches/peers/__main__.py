@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from . import __doc__ as description
-from . import encoder, gru, kenlm_build, ngrams, scaling, table, transformer
+from . import encoder, gru, kenlm_build, memory, ngrams, scaling, table, transformer
 from .bench import HOME, ROOT, Bench
 
 ROWS = {
@@ -19,8 +19,10 @@ ROWS = {
     "lm": ngrams.queries,
     "normalize": scaling.throughput,
     "threads": scaling.threads,
+    "release": scaling.training,
     "input": scaling.more_input,
     "corpus": scaling.more_corpus,
+    "memory": memory.levels,
 }
 
 
@@ -36,6 +38,7 @@ def parse() -> argparse.Namespace:
     for name, what in [("default", "ArchiMob"), ("fast", "ArchiMob"), ("notam", "transformer")]:
         text = f"a trained {what} model of the preset `{name}` [default: train one, and keep it]"
         add(f"--{name}-model", type=Path, metavar="FILE", help=text)
+    add("--released", type=Path, metavar="FILE", help="an earlier normwerk, for the row `release`")
     add("--device", choices=["cpu", "cuda"], default="cpu", help="for train, beam and transformer")
     add("--threads", type=int, default=1, help="for both sides of those rows [default: 1]")
     add("--repeats", type=int, default=1, help="run each side this often, and keep its fastest")
@@ -43,7 +46,7 @@ def parse() -> argparse.Namespace:
     add(
         "--tenfold",
         action="store_true",
-        help="for input and corpus, compare the whole file with ten times as much, which takes "
+        help="for input, corpus and memory, compare the whole file with ten times as much, which takes "
         "minutes [default: a tenth of it with the whole]",
     )
     options = parser.parse_args()

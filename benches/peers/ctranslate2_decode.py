@@ -71,7 +71,7 @@ def main() -> None:
         translator = ctranslate2.Translator(
             folder,
             job["device"],
-            compute_type="float32",
+            compute_type=job["precision"],
             inter_threads=job["threads"],
             intra_threads=1,
         )

@@ -26,7 +26,7 @@ def is_plain(word: str) -> bool:
 def training(bench: Bench) -> Iterator[Row]:
     """One network of the default preset learns each distinct pair of ArchiMob once an epoch.
 
-    Both sides have the same layers, dropout, loss, clipping and optimizer, in float32. They draw
+    Both sides have the same layers, dropout, loss, clipping and optimizer. They draw
     batches of the same size by the same rule, each with its own random numbers.
 
     normwerk: `train`, timed from its message that the networks' training begins to the next one.
@@ -69,7 +69,7 @@ def training(bench: Bench) -> Iterator[Row]:
 def decoding(bench: Bench) -> Iterator[Row]:
     """The default model's ensemble decodes the first distinct words of ArchiMob's raw text.
 
-    Both sides have the same weights in float32, and the same beam, margin and length limit, so
+    Both sides have the same weights, and the same beam, margin and length limit, so
     they extend the same hypotheses. The row fails unless they find nearly the same outputs. They
     differ after a space, where only normwerk synchronizes, and so keeps more hypotheses.
 
@@ -97,4 +97,4 @@ def decoding(bench: Bench) -> Iterator[Row]:
         f"beam decoding, {neural['size']} GRUs, beam {neural['beam']}, {len(words):,} words "
         f"({same:.1%} same outputs), {bench.where}"
     )
-    yield race(work, len(words), "words", ours, f"PyTorch, batch {report['batch']}", peer, 3.0)
+    yield race(work, len(words), "words", ours, f"PyTorch, batch {report['batch']}", peer, 2.5)

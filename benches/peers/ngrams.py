@@ -41,6 +41,6 @@ def queries(bench: Bench) -> Iterator[Row]:
             f"KenLM: {millions / peer.seconds:.1f}, {other['megabytes']:.1f} MB",
             ratio,
             (ours.megabytes, peer.megabytes),
-            "1.0 times, with a model no larger",
-            ratio >= 1 and own["megabytes"] <= other["megabytes"],
+            "1.1 times, with a model no larger",
+            ratio >= 1.1 and own["megabytes"] <= other["megabytes"],
         )

@@ -1,4 +1,4 @@
-"""normwerk beside itself: its baseline, one thread, and a tenth of the data.
+"""normwerk beside itself: its release, its baseline, one thread, and a tenth of the data.
 
 Each time is that of a whole new process on the CPU: starting, loading the model, reading and
 writing, with an empty cache of proposals. Files come from the operating system's cache.
@@ -33,17 +33,17 @@ def normalize(bench: Bench, text: Path, preset: str, system: str, threads: int) 
 def throughput(bench: Bench) -> Iterator[Row]:
     """`full` beside `baseline`, with the same model and text."""
     text, tokens = raw_text(bench)
-    for preset, goal in [("default", 20_000), ("fast", 100_000)]:
+    for preset in ("default", "fast"):
         full = normalize(bench, text, preset, "full", THREADS)
         baseline = normalize(bench, text, preset, "baseline", THREADS)
         yield Row(
             f"`normalize`, `{preset}` model, {tokens:,} tokens, cold, {THREADS} threads",
             f"{tokens / full.seconds:,.0f} tokens/s",
             f"`--system baseline`: {tokens / baseline.seconds:,.0f}",
-            baseline.seconds / full.seconds,
+            full.seconds / baseline.seconds,
             (full.megabytes, baseline.megabytes),
-            f"{goal:,} tokens/s",
-            tokens / full.seconds >= goal,
+            "at most 15 times its time",
+            full.seconds <= 15 * baseline.seconds,
         )
 
 
@@ -54,6 +54,27 @@ def threads(bench: Bench) -> Iterator[Row]:
         two, one = (normalize(bench, text, preset, "full", count) for count in (2, 1))
         work = f"two threads, `normalize`, `{preset}` model"
         yield race(work, tokens, "tokens", two, "one thread", one, 1.8)
+
+
+def training(bench: Bench) -> Iterator[Row]:
+    """A whole `default` training beside that of the binary which --released names."""
+    if not bench.options.released:
+        return
+    corpus: list[object] = [bench.archimob / "train.tsv", "--dev", bench.archimob / "dev.tsv"]
+    options = ["--threads", THREADS, "--device", "cpu", "-o", bench.scratch / "timed.model"]
+    released, ours = (
+        bench.once(program, "train", *corpus, *options, "--force")[0]
+        for program in (bench.options.released, bench.normwerk)
+    )
+    yield Row(
+        f"`train`, `default`, on ArchiMob, {THREADS} threads",
+        f"{ours.seconds:.0f} s",
+        f"the release: {released.seconds:.0f} s",
+        ours.seconds / released.seconds,
+        (ours.megabytes, released.megabytes),
+        "half the time",
+        ours.seconds <= released.seconds / 2,
+    )
 
 
 def two_sizes(bench: Bench, name: str) -> tuple[list[str], list[str]]:

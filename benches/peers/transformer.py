@@ -14,7 +14,7 @@ BATCH_CHARACTERS = 6400
 
 
 def decoding(bench: Bench) -> Iterator[Row]:
-    """Greedy decoding in float32 of the test messages that the transformer reads in one piece.
+    """Greedy decoding of the test messages that the transformer reads in one piece.
 
     Messages whose output the guard refuses are left out, since normwerk searches those twice. The
     rest are repeated to fill the input; neither side has a cache. CTranslate2 has no pointer, so it
@@ -49,20 +49,17 @@ def decoding(bench: Bench) -> Iterator[Row]:
     sources = [subwords.encode(record["text"]) for record in records]
     targets = [subwords.encode(record["normalized"]) for record in records]
     stack, batch = settings["transformer"]["stack"], BATCH_CHARACTERS // settings["longest"]
-    peer, report = bench.peer(
-        "ctranslate2_decode",
-        stack=stack,
-        symbols=subwords.symbols,
-        sources=sources,
-        targets=targets,
-        batches=[batch, 8 * batch],
-    )
+    job = {"stack": stack, "symbols": subwords.symbols, "sources": sources, "targets": targets}
     work = (
         f"transformer decoding, {stack['layers']} layers of width {stack['width']}, "
         f"{len(records):,} messages ({len(passed):,} distinct), {bench.where}"
     )
     steps = sum(len(target) + 1 for target in targets)
-    yield race(work, steps, "subwords", ours, f"CTranslate2, batch {report['batch']}", peer, 0.7)
+    for precision in ("float32", "int8"):
+        batches = [batch, 8 * batch]
+        peer, report = bench.peer("ctranslate2_decode", **job, batches=batches, precision=precision)
+        name = f"CTranslate2 in {precision}, batch {report['batch']}"
+        yield race(work, steps, "subwords", ours, name, peer, 1.0)
 
 
 def has_passed(result: str) -> bool:

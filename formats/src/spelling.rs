@@ -25,5 +25,15 @@ pub fn covers(source: &str, target: &str, next: &str) -> bool {
     let (source, target, next) = (fold(source), fold(target), fold(next));
     let joined = [source.clone() + &next, format!("{source} {next}")];
     let distance = |text: &str| strsim::levenshtein(text, &target);
-    source != target && joined.iter().any(|joined| distance(joined) <= distance(&source))
+    joined.iter().any(|joined| distance(joined) < distance(&source))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_target_covers_the_next_token_only_if_that_brings_the_source_closer() {
+        assert!(super::covers("zäme", "zusammenarbeit", "arbet"));
+        assert!(!super::covers("hani", "habe ich", "fiin"));
+        assert!(!super::covers("Haus", "haus", "s"));
+    }
 }

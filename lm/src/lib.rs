@@ -21,6 +21,7 @@
 mod arpa;
 mod estimate;
 mod model;
+mod trie;
 mod vocabulary;
 
 pub use arpa::ArpaError;

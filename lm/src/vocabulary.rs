@@ -34,6 +34,10 @@ impl Vocabulary {
         id(self.0.get_or_intern(word))
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     /// The spellings, in the order of their ids.
     pub fn words(&self) -> Vec<&str> {
         self.0.iter().map(|(_, word)| word).collect()

@@ -4,7 +4,7 @@
 //!
 //! `BATCHES` is a JSON file with a list of batches, each a list of sentences of subword numbers.
 
-use normwerk_nets::{Architecture, Bert, Row, Symbol};
+use normwerk_nets::{Architecture, Bert, Device, Row, Symbol};
 use serde_json::{Value, json};
 use std::error::Error;
 use std::time::Instant;
@@ -29,7 +29,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             let row = |(place, symbol)| Row { symbol, place, sees: sees.clone() };
             rows.extend(sentence.into_iter().enumerate().map(row));
         }
-        state = bert.encode(&rows, &Vec::from_iter(0..rows.len())).row(rows.len() - 1).to_vec();
+        state = bert
+            .encode(&rows, &Vec::from_iter(0..rows.len()), Device::Cpu)
+            .row(rows.len() - 1)
+            .to_vec();
     }
     println!("{}", json!({"seconds": start.elapsed().as_secs_f64(), "state": state}));
     Ok(())

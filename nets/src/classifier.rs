@@ -223,7 +223,7 @@ impl Classifier {
     /// The probability of yes for each sequence.
     pub fn probabilities(&self, sequences: &[&[Symbol]], device: Device) -> Vec<f32> {
         on_device!(device, |_, graph| {
-            self.shape.probabilities(&Bound::new(&graph, &self.weights, Graph::constant), sequences)
+            self.shape.probabilities(&Bound::constant(&graph, &self.weights), sequences)
         })
     }
 }

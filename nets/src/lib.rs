@@ -1,7 +1,8 @@
 //! The neural networks of normwerk. They work on numbered symbols and know nothing of text.
 //!
-//! A network is written once, against the `Graph` trait. burn differentiates it and runs it on a
-//! GPU. On the CPU each operation is one fused kernel, and decoding calls those kernels directly.
+//! A network is written once, against the `Graph` trait. On the CPU each operation is one fused
+//! kernel: decoding calls the kernels directly, and training records them on a tape. On a GPU, burn
+//! runs and differentiates the same operations.
 //!
 //! This crate serves normwerk alone; its interface may change with any release.
 
@@ -9,19 +10,24 @@ mod bert;
 mod classifier;
 mod decode;
 mod device;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod graph;
 mod matrix;
 mod ops;
 mod optimizer;
-mod quantized;
+#[cfg(any(test, feature = "gpu"))]
+mod portable;
+mod product;
 mod rnn;
+mod tape;
 mod train;
 mod transformer;
 mod weights;
 
 pub use bert::{Architecture, Bert, BertConfig, Row};
 pub use classifier::{Classifier, ClassifierShape, Encoder};
-pub use decode::{Decoder, Step};
+pub use decode::{Best, Decoder, Step};
 pub use device::{Device, NoGpu};
 pub use matrix::Matrix;
 pub use optimizer::Optimizer;

@@ -1,15 +1,26 @@
 //! Row-major matrices on the host, and the arithmetic that the kernels share.
 
-use ndarray::ArcArray2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use std::sync::Arc;
 
 /// A row-major matrix. Clones share their values.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Matrix(pub(crate) ArcArray2<f32>);
+pub struct Matrix {
+    height: usize,
+    width: usize,
+    values: Arc<Vec<f32>>,
+}
 
 impl Matrix {
-    pub(crate) fn new(rows: usize, columns: usize, values: Vec<f32>) -> Self {
-        Self(ArcArray2::from_shape_vec((rows, columns), values).expect("one value a cell"))
+    pub(crate) fn new(height: usize, width: usize, values: Vec<f32>) -> Self {
+        Self::checked([height, width], values).expect("one value a cell")
+    }
+
+    pub(crate) fn checked([height, width]: [usize; 2], values: Vec<f32>) -> Result<Self, String> {
+        match height.checked_mul(width) == Some(values.len()) {
+            true => Ok(Self { height, width, values: values.into() }),
+            false => Err(format!("{} values make no matrix of {height} by {width}", values.len())),
+        }
     }
 
     pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
@@ -20,22 +31,30 @@ impl Matrix {
         Self::zeros(self.height(), self.width())
     }
 
+    #[inline]
     pub fn height(&self) -> usize {
-        self.0.nrows()
+        self.height
     }
 
+    #[inline]
     pub fn width(&self) -> usize {
-        self.0.ncols()
+        self.width
     }
 
+    pub(crate) fn shape(&self) -> [usize; 2] {
+        [self.height, self.width]
+    }
+
+    #[inline]
     pub fn values(&self) -> &[f32] {
-        self.0.as_slice().expect("row-major")
+        &self.values
     }
 
     pub(crate) fn values_mut(&mut self) -> &mut [f32] {
-        self.0.as_slice_mut().expect("row-major")
+        Arc::make_mut(&mut self.values).as_mut_slice()
     }
 
+    #[inline]
     pub fn row(&self, row: usize) -> &[f32] {
         &self.values()[row * self.width()..][..self.width()]
     }
@@ -44,69 +63,41 @@ impl Matrix {
         self.values().chunks_exact(self.width())
     }
 
-    /// The mean of at least one matrix, all of one shape.
-    pub fn mean(mut parts: Vec<Self>) -> Self {
-        if parts.len() == 1 {
-            return parts.swap_remove(0);
+    /// Matrices of these shapes and of one height. `fill` gets each row's number and its zeros, while
+    /// they are still in the processor's cache.
+    pub(crate) fn by_rows<const N: usize>(
+        like: [&Self; N],
+        mut fill: impl FnMut(usize, [&mut [f32]; N]),
+    ) -> [Self; N] {
+        let mut all = like.map(|like| (Vec::with_capacity(like.values.len()), like.width));
+        for row in 0..like[0].height {
+            let rows = all.each_mut().map(|(values, width)| {
+                values.resize((row + 1) * *width, 0.0);
+                &mut values[row * *width..]
+            });
+            fill(row, rows);
         }
-        let (mut mean, share) = (parts[0].zeros_like(), 1.0 / parts.len() as f32);
-        parts.iter().for_each(|part| add_scaled(mean.values_mut(), share, part.values()));
-        mean
+        all.map(|(values, width)| Self::new(like[0].height, width, values))
+    }
+
+    /// The rows of at least one matrix.
+    pub(crate) fn stack<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let parts = Vec::from_iter(parts);
+        if let [only] = parts[..] {
+            return only.clone();
+        }
+        let values = Vec::from_iter(parts.iter().map(|part| part.values())).concat();
+        Self::new(values.len() / parts[0].width, parts[0].width, values)
+    }
+
+    pub(crate) fn part(&self, rows: std::ops::Range<usize>) -> Self {
+        let values = &self.values[rows.start * self.width..rows.end * self.width];
+        Self::new(rows.len(), self.width, values.into())
     }
 
     pub(crate) fn rows_mut(&mut self) -> std::slice::ChunksExactMut<'_, f32> {
         let width = self.width();
         self.values_mut().chunks_exact_mut(width)
-    }
-
-    pub(crate) fn transposed(&self) -> Self {
-        const TILE: usize = 16;
-        let (height, width, values) = (self.height(), self.width(), self.values());
-        let mut turned = vec![0.0; values.len()];
-        for top in (0..height).step_by(TILE) {
-            let bottom = height.min(top + TILE);
-            for (column, row) in turned.chunks_exact_mut(height).enumerate() {
-                for (cell, from) in row[top..bottom].iter_mut().zip(top..) {
-                    *cell = values[from * width + column];
-                }
-            }
-        }
-        Self::new(width, height, turned)
-    }
-
-    /// Adds `left * right`, with `left` transposed if `turn_left`.
-    pub(crate) fn add_product(&mut self, left: &Self, turn_left: bool, right: &Self) {
-        let (height, width, depth) = (self.height(), self.width(), right.height());
-        let (shape, row_stride, depth_stride) = match turn_left {
-            false => ((height, depth), depth, 1),
-            true => ((depth, height), 1, height),
-        };
-        assert_eq!((left.0.dim(), right.width()), (shape, width));
-        // gemm is column-major, so it computes the transposed product with the factors swapped.
-        // SAFETY: the shapes were checked, and each stride stays inside its row-major matrix.
-        unsafe {
-            gemm_f32::gemm::f32::get_gemm_fn()(
-                width,
-                height,
-                depth,
-                self.values_mut().as_mut_ptr(),
-                width as isize,
-                1,
-                true,
-                right.values().as_ptr(),
-                width as isize,
-                1,
-                left.values().as_ptr(),
-                row_stride as isize,
-                depth_stride as isize,
-                1.0,
-                1.0,
-                false,
-                false,
-                false,
-                gemm_common::Parallelism::None,
-            );
-        }
     }
 }
 
@@ -119,7 +110,7 @@ impl Serialize for Matrix {
 impl<'de> Deserialize<'de> for Matrix {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (rows, columns, values) = Deserialize::deserialize(deserializer)?;
-        ArcArray2::from_shape_vec((rows, columns), values).map(Self).map_err(D::Error::custom)
+        Self::checked([rows, columns], values).map_err(D::Error::custom)
     }
 }
 

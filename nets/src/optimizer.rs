@@ -21,21 +21,34 @@ pub(crate) struct Update {
     /// Counted from 1.
     pub step: usize,
     pub rate: f32,
-    /// The factor that clips the gradient.
-    pub scale: f32,
+    /// The greatest norm of the gradient.
+    pub clip: f32,
     pub weight_decay: f32,
 }
 
+impl Update {
+    /// The share of a value that weight decay leaves.
+    pub fn keep(&self) -> f32 {
+        1.0 - self.rate * self.weight_decay
+    }
+
+    /// Adam's rate, which makes up for averages that start at zero.
+    pub fn corrected_rate(&self) -> f32 {
+        let step = self.step as f32;
+        self.rate * (1.0 - 0.98f32.powf(step)).sqrt() / (1.0 - 0.9f32.powf(step))
+    }
+}
+
 vectorized! {
-    pub(crate) fn update(update: Update, values: &mut [f32], gradient: &[f32], first: &mut [f32], second: &mut [f32]) {
-        let Update { optimizer, step, rate, scale, weight_decay } = update;
+    pub(crate) fn update(update: Update, scale: f32, gradient: &[f32], slot: [&mut [f32]; 3]) {
+        let (Update { optimizer, rate, .. }, [values, first, second]) = (update, slot);
         let cells = values.iter_mut().zip(gradient).zip(first.iter_mut().zip(second));
-        let keep = 1.0 - rate * weight_decay;
+        let keep = update.keep();
         // Averages that decay for long would turn subnormal, which is very slow.
         let flushed = |x: f32| if x.abs() < 1e-30 { 0.0 } else { x };
         match optimizer {
             Optimizer::Adam => {
-                let rate = rate * (1.0 - 0.98f32.powf(step as f32)).sqrt() / (1.0 - 0.9f32.powf(step as f32));
+                let rate = update.corrected_rate();
                 for ((value, gradient), (mean, square)) in cells {
                     let gradient = gradient * scale;
                     *mean = flushed(0.9 * *mean + 0.1 * gradient);

@@ -1,10 +1,10 @@
 //! The training loop that all networks share.
 
 use crate::device::on_device;
-use crate::graph::{Differentiable, Graph};
-use crate::matrix::{Matrix, dot};
+use crate::graph::{Differentiable, Graph, Slot};
+use crate::matrix::Matrix;
 use crate::ops::Dropout;
-use crate::optimizer::{Optimizer, Update, update};
+use crate::optimizer::{Optimizer, Update};
 use crate::weights::{Bound, Layout, Weights};
 use crate::{Device, Example, Random};
 use rand::{SeedableRng, seq::SliceRandom};
@@ -136,6 +136,53 @@ pub(crate) trait Task {
     fn accuracy<G: Graph>(&self, weights: &Bound<G>) -> f32;
 }
 
+/// Losses stay on the device for so many batches, so that it need not wait for the host.
+const REPORT: usize = 16;
+
+/// Trains for one epoch. The weights and the optimizer's memories come back to the host at its end.
+fn epoch<G: Differentiable>(
+    graph: &G,
+    task: &impl Task,
+    schedule: &Schedule,
+    mut random: Random,
+    state: &mut Checkpoint,
+    observer: &mut dyn Observer,
+) -> std::io::Result<()> {
+    let diverged = || std::io::Error::other("the training diverged; lower `learning_rate`");
+    let batches = task.batches(schedule.batch, &mut random);
+    let slots = state.weights.values().zip(&state.moments);
+    let mut slots: Vec<Slot<G>> =
+        slots.map(|(values, [a, b])| [values, a, b].map(|it| graph.upload(it))).collect();
+    let (mut losses, mut total) = (Vec::new(), 0.0);
+    for (index, batch) in batches.iter().enumerate() {
+        let parameters = slots.iter().map(|slot| graph.parameter(&slot[0]));
+        let bound = Bound::new(graph, &state.best, parameters);
+        let noise = Noise(Some((schedule.dropout, &mut random)));
+        let loss = task.loss(&bound, batch, schedule.label_smoothing, noise);
+        let (loss, gradients) = graph.gradients(loss, bound.into_tensors());
+        let done =
+            (state.epoch as f32 + index as f32 / batches.len() as f32) / schedule.epochs as f32;
+        state.step += 1;
+        let Schedule { optimizer, clip, weight_decay, .. } = *schedule;
+        let (step, rate) = (state.step, schedule.rate(state.step, done));
+        graph.update(Update { optimizer, step, rate, clip, weight_decay }, &mut slots, gradients);
+        losses.push(loss);
+        if losses.len() == REPORT || index == 0 || index + 1 == batches.len() {
+            total += losses.drain(..).map(|loss| graph.download(&loss).values()[0]).sum::<f32>();
+            if !total.is_finite() {
+                return Err(diverged());
+            }
+            let (loss, accuracy) = (total / (index + 1) as f32, state.best_accuracy);
+            observer.batch_done(Status { done, loss, accuracy });
+        }
+    }
+    for ((values, [a, b]), slot) in state.weights.values_mut().zip(&mut state.moments).zip(slots) {
+        [*values, *a, *b] = slot.map(|it| graph.download(&it));
+    }
+    let mut values = state.weights.values().flat_map(Matrix::values);
+    if values.all(|value| value.is_finite()) { Ok(()) } else { Err(diverged()) }
+}
+
 /// Returns the weights of the epoch with the best dev accuracy, the latest among equals.
 pub(crate) fn train(
     task: &impl Task,
@@ -154,62 +201,14 @@ pub(crate) fn train(
     while state.epoch < schedule.epochs && state.epoch - state.best_epoch < schedule.patience {
         let mut random = Random::seed_from_u64(seed);
         random.set_stream(state.epoch as u64 + 1);
-        let batches = task.batches(schedule.batch, &mut random);
-        let mut weights = Weights(std::mem::take(&mut state.weights));
-        let mut total_loss = 0.0;
-        for (index, batch) in batches.iter().enumerate() {
-            let noise = Noise(Some((schedule.dropout, &mut random)));
-            let (loss, gradients) = on_device!(device, |graph, _| {
-                let bound = Bound::new(&graph, &weights, Differentiable::parameter);
-                let loss = task.loss(&bound, batch, schedule.label_smoothing, noise);
-                (graph.read(&loss).values()[0], graph.gradients(loss, &bound.tensors))
-            });
-            let done =
-                (state.epoch as f32 + index as f32 / batches.len() as f32) / schedule.epochs as f32;
-            let norm =
-                gradients.iter().flatten().map(|g| dot(g.values(), g.values())).sum::<f32>().sqrt();
-            if !norm.is_finite() {
-                return Err(std::io::Error::other("the training diverged; lower `learning_rate`"));
-            }
-            state.step += 1;
-            let change = Update {
-                optimizer: schedule.optimizer,
-                step: state.step,
-                rate: schedule.rate(state.step, done),
-                scale: (schedule.clip / norm).min(1.0),
-                weight_decay: schedule.weight_decay,
-            };
-            for ((values, gradient), [first, second]) in
-                weights.0.values_mut().zip(&gradients).zip(&mut state.moments)
-            {
-                if let Some(gradient) = gradient {
-                    update(
-                        change,
-                        values.values_mut(),
-                        gradient.values(),
-                        first.values_mut(),
-                        second.values_mut(),
-                    );
-                }
-            }
-            total_loss += loss;
-            observer.batch_done(Status {
-                done,
-                loss: total_loss / (index + 1) as f32,
-                accuracy: state.best_accuracy,
-            });
-        }
+        on_device!(device, |graph, _| epoch(&graph, task, schedule, random, &mut state, observer))?;
         state.epoch += 1;
-        let accuracy = on_device!(device, |_, graph| task.accuracy(&Bound::new(
-            &graph,
-            &weights,
-            Graph::constant
-        )));
+        let weights = Weights(state.weights.clone());
+        let accuracy =
+            on_device!(device, |_, graph| task.accuracy(&Bound::constant(&graph, &weights)));
         if accuracy >= state.best_accuracy {
-            (state.best, state.best_accuracy, state.best_epoch) =
-                (weights.clone(), accuracy, state.epoch);
+            (state.best, state.best_accuracy, state.best_epoch) = (weights, accuracy, state.epoch);
         }
-        state.weights = weights.0;
         observer.epoch_done(&state)?;
     }
     Ok(state.best.rounded())

@@ -1,16 +1,17 @@
 //! A network's named tensors: on the host, in a model file, and in a graph.
 
 use crate::Random;
-use crate::graph::Graph;
+use crate::graph::{Graph, Inference};
 use crate::matrix::Matrix;
-use crate::ops::Linear;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use half::vec::HalfFloatVecExt;
 use rand::Rng;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use std::any::Any;
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The name and shape of each tensor that a network has.
 #[derive(Default)]
@@ -48,8 +49,8 @@ impl Layout {
     }
 
     pub fn fits(&self, weights: &Weights) -> bool {
-        let expected = self.0.iter().map(|(name, slot)| (name, (slot.rows, slot.columns)));
-        expected.eq(weights.0.iter().map(|(name, matrix)| (name, matrix.0.dim())))
+        let expected = self.0.iter().map(|(name, slot)| (name, [slot.rows, slot.columns]));
+        expected.eq(weights.0.iter().map(|(name, matrix)| (name, matrix.shape())))
     }
 }
 
@@ -62,8 +63,7 @@ impl Weights {
     pub fn insert(&mut self, name: String, shape: [usize; 2], bytes: &[u8]) -> Result<(), String> {
         let halves: Vec<f16> =
             bytes.as_chunks().0.iter().copied().map(f16::from_le_bytes).collect();
-        let values = ndarray::ArcArray2::from_shape_vec(shape, halves.to_f32_vec());
-        self.0.insert(name, Matrix(values.map_err(|error| error.to_string())?));
+        self.0.insert(name, Matrix::checked(shape, halves.to_f32_vec())?);
         Ok(())
     }
 
@@ -73,7 +73,7 @@ impl Weights {
         };
         let bytes: Vec<Vec<u8>> = self.0.values().map(halves).collect();
         let views = self.0.iter().zip(&bytes).map(|((name, matrix), bytes)| {
-            let view = TensorView::new(Dtype::F16, matrix.0.shape().into(), bytes);
+            let view = TensorView::new(Dtype::F16, matrix.shape().into(), bytes);
             (name, view.expect("two bytes a value"))
         });
         safetensors::serialize(views, None).expect("plain matrices")
@@ -116,40 +116,82 @@ impl<'de> Deserialize<'de> for Weights {
     }
 }
 
+/// A tensor, and what it becomes once it is used as a weight.
+struct Entry<G: Graph> {
+    name: String,
+    tensor: G::Tensor,
+    weight: OnceLock<Arc<G::Weight>>,
+}
+
 /// Weights as tensors of a graph.
 pub(crate) struct Bound<G: Graph> {
     pub graph: G,
-    names: Vec<String>,
-    pub tensors: Vec<G::Tensor>,
+    /// Sorted by name.
+    entries: Vec<Entry<G>>,
 }
 
 impl<G: Graph> Bound<G> {
-    pub fn new(graph: &G, weights: &Weights, bind: fn(&G, &Matrix) -> G::Tensor) -> Self {
-        let tensors = weights.0.values().map(|matrix| bind(graph, matrix)).collect();
-        Self { graph: graph.clone(), names: weights.0.keys().cloned().collect(), tensors }
+    /// There is a tensor for each of the weights, in their order.
+    pub fn new(graph: &G, weights: &Weights, tensors: impl Iterator<Item = G::Tensor>) -> Self {
+        let entry = |(name, tensor)| Entry { name, tensor, weight: OnceLock::new() };
+        let entries = weights.0.keys().cloned().zip(tensors).map(entry);
+        Self { graph: graph.clone(), entries: entries.collect() }
     }
 
-    fn find(&self, name: &str) -> Option<G::Tensor> {
-        let index = self.names.binary_search_by(|known| known.as_str().cmp(name)).ok()?;
-        Some(self.tensors[index].clone())
+    pub fn constant(graph: &G, weights: &Weights) -> Self {
+        Self::new(graph, weights, weights.0.values().map(|matrix| graph.constant(matrix)))
+    }
+
+    pub fn into_tensors(self) -> Vec<G::Tensor> {
+        self.entries.into_iter().map(|entry| entry.tensor).collect()
+    }
+
+    fn find(&self, name: &str) -> Option<&Entry<G>> {
+        let index = self.entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok()?;
+        Some(&self.entries[index])
     }
 
     pub fn tensor(&self, name: &str) -> G::Tensor {
-        self.find(name).expect("the weights fit the layout")
+        self.find(name).expect("the weights fit the layout").tensor.clone()
     }
 
     pub fn layer(&self, name: &str) -> Layer<G> {
-        let (weight, bias) =
-            (self.tensor(&format!("{name}.weight")), self.find(&format!("{name}.bias")));
-        Layer { graph: self.graph.clone(), op: Linear::default(), weight, bias }
+        let Entry { tensor, weight, .. } =
+            self.find(&[name, ".weight"].concat()).expect("the weights fit the layout");
+        Layer {
+            graph: self.graph.clone(),
+            weight: weight.get_or_init(|| self.graph.weight(tensor).into()).clone(),
+            bias: self.find(&[name, ".bias"].concat()).map(|bias| bias.tensor.clone()),
+        }
+    }
+}
+
+/// A trained network's weights as each device holds them, from their first use there.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Resident(Arc<Mutex<Vec<Arc<dyn Any + Send + Sync>>>>);
+
+impl Resident {
+    pub fn on<G: Inference>(&self, graph: &G, weights: &Weights) -> Arc<Bound<G>> {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        all.iter().find_map(|bound| bound.clone().downcast().ok()).unwrap_or_else(|| {
+            let bound = Arc::new(Bound::constant(graph, weights));
+            all.push(bound.clone());
+            bound
+        })
+    }
+}
+
+/// It holds only copies.
+impl PartialEq for Resident {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
 /// A linear layer or a projection.
 pub(crate) struct Layer<G: Graph> {
     graph: G,
-    op: Linear,
-    weight: G::Tensor,
+    weight: Arc<G::Weight>,
     bias: Option<G::Tensor>,
 }
 
@@ -160,6 +202,6 @@ impl<G: Graph> Layer<G> {
 
     /// `sum + x * weight`.
     pub fn add_to(&self, sum: &G::Tensor, x: &G::Tensor) -> G::Tensor {
-        self.graph.apply(self.op.clone(), [x, &self.weight, sum])
+        self.graph.linear(x, &self.weight, sum)
     }
 }

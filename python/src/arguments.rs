@@ -1,8 +1,8 @@
 //! Python's values as the library's.
 
 use normwerk::{
-    Config, Corpus, Error, Evaluator, FileJob, Half, Normalizer, NotamOptions, Options, Overrides,
-    ReadOptions, Result, Trainer,
+    Config, Corpus, Device, Error, Evaluator, FileJob, Half, Normalizer, NotamOptions, Options,
+    Overrides, ReadOptions, Result, Trainer,
 };
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -67,10 +67,17 @@ pub struct Training {
     checkpoints: Option<PathBuf>,
 }
 
+/// Warns if a GPU has to be passed over.
+fn device(name: &str, reading: &ReadOptions) -> Result<Device> {
+    let device: Device = name.parse()?;
+    device.warning().into_iter().for_each(|warning| reading.warn("device", None, warning));
+    Ok(device)
+}
+
 impl Training {
     pub fn train(self, reading: ReadOptions) -> Result<Normalizer> {
         let trainer = Trainer::new(Config::open(self.config)?).reading(reading.clone());
-        let mut trainer = trainer.seed(self.seed).device(self.device.parse()?);
+        let mut trainer = trainer.seed(self.seed).device(device(&self.device, &reading)?);
         for task in self.tasks {
             trainer = trainer.task(task.parse()?);
         }
@@ -101,8 +108,8 @@ impl Training {
 pub struct Setup(String, Option<PathBuf>, bool, Option<u8>, Option<String>);
 
 impl Setup {
-    pub fn apply(self, model: Normalizer) -> Result<Normalizer> {
-        let (Self(device, rules, expand, beam, half), mut notam) = (self, NotamOptions::default());
+    pub fn apply(self, model: Normalizer, reading: &ReadOptions) -> Result<Normalizer> {
+        let (Self(place, rules, expand, beam, half), mut notam) = (self, NotamOptions::default());
         (notam.rules, notam.expand, notam.beam) = (rules, expand, beam);
         notam.half = match half.as_deref() {
             None => None,
@@ -112,7 +119,7 @@ impl Setup {
                 return Err(Error::Unsupported("the halves are pointer and generator".into()));
             }
         };
-        model.with(&notam)?.on(device.parse()?)
+        model.with(&notam)?.on(device(&place, reading)?)
     }
 }
 

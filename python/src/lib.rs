@@ -21,12 +21,14 @@ pub struct Model(Normalizer);
 impl Model {
     #[staticmethod]
     fn open(py: Python, model: Option<PathBuf>, setup: Setup) -> PyResult<Self> {
-        run(py, || setup.apply(model.map_or_else(Normalizer::builtin, Normalizer::open)?)).map(Self)
+        let open = || model.map_or_else(Normalizer::builtin, Normalizer::open);
+        read(py, Reading::new(), |reading| setup.apply(open()?, &reading)).map(Self)
     }
 
     #[staticmethod]
     fn from_bytes(py: Python, data: &[u8], setup: Setup) -> PyResult<Self> {
-        run(py, || setup.apply(Normalizer::from_bytes(data)?)).map(Self)
+        read(py, Reading::new(), |reading| setup.apply(Normalizer::from_bytes(data)?, &reading))
+            .map(Self)
     }
 
     #[staticmethod]

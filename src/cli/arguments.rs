@@ -104,6 +104,14 @@ pub struct ModelArguments {
     half: Option<Half>,
 }
 
+/// Says so if a GPU has to be passed over.
+pub fn announced(device: Device) -> Device {
+    if let Some(warning) = device.warning() {
+        tell(format_args!("warning: {warning}"));
+    }
+    device
+}
+
 fn half(name: String) -> Half {
     if name == "pointer" { Half::Pointer } else { Half::Generator }
 }
@@ -125,7 +133,7 @@ impl ModelArguments {
 
     pub fn open_one(&self, name: Option<&PathBuf>) -> Result<Normalizer> {
         let model = name.map_or_else(Normalizer::builtin, Normalizer::open)?;
-        model.with(&self.notam())?.on(self.device)
+        model.with(&self.notam())?.on(announced(self.device))
     }
 }
 

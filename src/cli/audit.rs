@@ -43,7 +43,7 @@ impl Arguments {
         let reading = self.reading.options();
         let trainer = Trainer::new(Config::open(&self.config)?)
             .seed(self.seed)
-            .device(self.device)
+            .device(super::arguments::announced(self.device))
             .reading(reading.clone());
         let trainer = self
             .wordlist

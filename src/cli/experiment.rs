@@ -42,7 +42,8 @@ impl Arguments {
     pub fn run(self) -> Result<()> {
         let usual = format!("{}-results", self.file.file_stem().unwrap_or_default().display());
         let experiment = Experiment::open(&self.file, self.output.unwrap_or(usual.into()))?;
-        let experiment = experiment.device(self.device).force(self.force);
+        let experiment =
+            experiment.device(super::arguments::announced(self.device)).force(self.force);
         print(experiment.on_progress(super::progress::reporter()).run()?)
     }
 }

@@ -93,7 +93,7 @@ impl Arguments {
         let own_folder = self.output.with_added_extension("checkpoints");
         let mut trainer = Trainer::new(Config::open(&self.config)?)
             .seed(self.seed)
-            .device(self.device)
+            .device(super::arguments::announced(self.device))
             .reading(self.reading.options())
             .checkpoints(self.checkpoints.as_ref().unwrap_or(&own_folder))
             .on_progress(super::progress::reporter());

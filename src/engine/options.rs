@@ -77,12 +77,20 @@ impl std::str::FromStr for Device {
 }
 
 impl Device {
+    /// What to tell the user if `Auto` falls back to the CPU although the machine has a GPU.
+    pub fn warning(self) -> Option<String> {
+        match (self == Self::Auto).then(normwerk_nets::Device::gpu)? {
+            Err(why @ normwerk_nets::NoGpu::Unusable(_)) => Some(format!("{why}; using the CPU")),
+            _ => None,
+        }
+    }
+
     pub(crate) fn resolve(self) -> Result<normwerk_nets::Device> {
         match self {
-            Self::Auto => Ok(normwerk_nets::Device::cuda().unwrap_or_default()),
+            Self::Auto => Ok(normwerk_nets::Device::gpu().unwrap_or_default()),
             Self::Cpu => Ok(normwerk_nets::Device::Cpu),
             Self::Cuda => {
-                normwerk_nets::Device::cuda().map_err(|error| Error::Unsupported(error.to_string()))
+                normwerk_nets::Device::gpu().map_err(|error| Error::Unsupported(error.to_string()))
             }
         }
     }

@@ -1,6 +1,7 @@
 //! What a NOTAM model's classifiers say of messages, and how often that is right.
 
 use super::metrics::{RocPoint, binary_scores, roc};
+use super::statistics::calibration_error;
 use crate::notam::{Message, NotamModel, QCode, Task};
 use crate::{Error, Normalizer, Result};
 use normwerk_nets::Device;
@@ -141,14 +142,10 @@ fn qcodes(notam: &NotamModel, messages: &[Message]) -> Predictions {
     };
     let among_best = (coded.iter())
         .filter(|(given, it)| it.probable.iter().take(BEST).any(|best| best.0 == *given));
-    // In each bin, the sum of the probabilities less the number of right answers.
-    let mut surplus = [0.0; 10];
-    let best = coded.iter().filter_map(|(given, it)| Some((given, it.probable.first()?)));
-    for (given, &(code, probability)) in best.clone() {
-        let bin = ((probability * 10.0) as usize).min(9);
-        surplus[bin] += f64::from(probability) - f64::from(code == *given);
-    }
-    let is_calibrated = best.count() > 0;
+    let best = Vec::from_iter(coded.iter().filter_map(|(given, it)| {
+        it.probable.first().map(|&(code, probability)| (probability, code == *given))
+    }));
+    let is_calibrated = !best.is_empty();
     let scores = (!coded.is_empty()).then(|| ClassifierScores::QCode {
         messages: coded.len(),
         subject_accuracy: accuracy(QCode::subject),
@@ -156,8 +153,7 @@ fn qcodes(notam: &NotamModel, messages: &[Message]) -> Predictions {
         code_accuracy: accuracy(QCode::to_string),
         disagreeing: readings.iter().filter(|it| it.1.disagrees()).count(),
         top_three_accuracy: is_calibrated.then(|| share(among_best.count())),
-        calibration_error: is_calibrated
-            .then(|| surplus.iter().map(|sum| sum.abs()).sum::<f64>() * share(1)),
+        calibration_error: is_calibrated.then(|| calibration_error(&best)),
     });
     (predictions.collect(), scores)
 }

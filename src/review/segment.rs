@@ -1,6 +1,6 @@
 //! A message under review. Projects store these records by key.
 
-use crate::text::{Alternative, Category, Normalized, Outcome, Segment, Unit, edit_distance, fold};
+use crate::text::{Alternative, Category, Normalized, Outcome, Segment, Unit, covers};
 use normwerk_formats::{Account, Metadata};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -255,9 +255,7 @@ impl ReviewSegment {
             return false;
         };
         let before = String::from_iter(self.units[first..at].iter().map(|it| &*it.source));
-        let distance =
-            |source: &str| edit_distance(&fold(source), &fold(self.units[first].own_form()));
-        distance(&format!("{before}{}", unit.source)) < distance(&before)
+        covers(&before, self.units[first].own_form(), &unit.source)
     }
 
     /// The text with the forms that a reviewer sees. It has passed [`Self::check`].

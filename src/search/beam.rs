@@ -140,26 +140,24 @@ impl Frontier<'_, '_> {
     }
 
     /// The symbols that the scorers think best.
-    pub fn likely(&self, count: usize, symbols: &mut Vec<Symbol>) {
+    pub fn likely(&self, symbols: &mut Vec<Symbol>) {
         let Search { scorers, arena, .. } = &*self.search;
         let states = &arena.states[self.parent.node * scorers.len()..];
-        scorers
-            .iter()
-            .zip(states)
-            .for_each(|(scorer, &state)| scorer.likely(state, count, symbols));
+        scorers.iter().zip(states).for_each(|(scorer, &state)| scorer.likely(state, symbols));
     }
 
     /// Scores a successor and stacks it if it is good enough.
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, Successor { symbols, features, key }: Successor) -> Verdict {
         let Search { scorers, weights, limits, arena } = &mut *self.search;
         let key = if symbols.last() == Some(&END) { COMPLETE } else { key };
-        let place =
-            self.stacks.binary_search_by(|stack| key.cmp(&stack.key)).unwrap_or_else(|place| {
-                self.stacks
-                    .insert(place, Stack { key, entries: Vec::with_capacity(12), floor: f32::MIN });
-                place
-            });
+        // There are few stacks, and most successors go to the next ones.
+        let after = self.stacks.iter().rposition(|stack| stack.key >= key);
+        let place = after.filter(|&at| self.stacks[at].key == key).unwrap_or_else(|| {
+            let (place, entries) = (after.map_or(0, |at| at + 1), Vec::with_capacity(12));
+            self.stacks.insert(place, Stack { key, entries, floor: f32::MIN });
+            place
+        });
         let stack = &mut self.stacks[place];
         let gain = dot(features, weights);
         let (mut score, own) = (self.parent.score + gain, self.parent.own + gain);
@@ -175,8 +173,12 @@ impl Frontier<'_, '_> {
         }
 
         let node = arena.nodes.len();
-        arena.features.resize((node + 1) * weights.len(), 0.0);
-        arena.states.resize((node + 1) * scorers.len(), 0);
+        if arena.features.len() < (node + 1) * weights.len() {
+            arena.features.resize(2 * (node + 1) * weights.len(), 0.0);
+        }
+        if arena.states.len() < (node + 1) * scorers.len() {
+            arena.states.resize(2 * (node + 1) * scorers.len(), 0);
+        }
         let step = &mut arena.features[node * weights.len()..];
         let (mut at, mut future, count) = (features.len(), 0, scorers.len());
         for (index, scorer) in scorers.iter_mut().enumerate() {
@@ -282,25 +284,5 @@ impl<'a> Search<'a> {
         }
         symbols.pop();
         Hypothesis { symbols, features, score: entry.score }
-    }
-
-    /// The scores that the first scorer gives to outputs of the inputs of the last run.
-    pub fn force(&mut self, outputs: &[(usize, Vec<Symbol>)]) -> Vec<f32> {
-        let scorer = &mut self.scorers[0];
-        let mut states: Vec<State> = outputs.iter().map(|output| scorer.start(output.0)).collect();
-        let (mut totals, mut scores) = (vec![0.0; outputs.len()], vec![0.0; scorer.width()]);
-        for time in 0..outputs.iter().map(|output| output.1.len() + 1).max().unwrap_or(0) {
-            let running = || (0..outputs.len()).filter(|&at| time <= outputs[at].1.len());
-            scorer.prepare(&mut running().map(|at| states[at]));
-            for at in running() {
-                states[at] = scorer.extend(
-                    states[at],
-                    &[outputs[at].1.get(time).copied().unwrap_or(END)],
-                    &mut scores,
-                );
-                totals[at] += scores[0];
-            }
-        }
-        totals
     }
 }

@@ -41,8 +41,8 @@ pub trait Scorer {
     /// Announces all states that are about to be extended, so that they can be computed together.
     fn prepare(&mut self, _states: &mut dyn Iterator<Item = State>) {}
 
-    /// The `count` best symbols after a prepared state, if this scorer can tell.
-    fn likely(&self, _state: State, _count: usize, _symbols: &mut Vec<Symbol>) {}
+    /// The best symbols after a prepared state, if this scorer can tell.
+    fn likely(&self, _state: State, _symbols: &mut Vec<Symbol>) {}
 
     /// Writes the scores of `symbols` after a prepared state, and returns the state after them.
     fn extend(&mut self, state: State, symbols: &[Symbol], scores: &mut [f32]) -> State;

@@ -16,14 +16,12 @@ pub struct BySymbol {
     separator: Option<Symbol>,
     /// For each input, the most symbols in an output.
     longest: Vec<usize>,
-    /// The symbols to try after a hypothesis.
-    tries: usize,
     symbols: Vec<Symbol>,
 }
 
 impl BySymbol {
-    pub fn new(separator: Option<Symbol>, longest: Vec<usize>, tries: usize) -> Self {
-        Self { separator, longest, tries, symbols: Vec::new() }
+    pub fn new(separator: Option<Symbol>, longest: Vec<usize>) -> Self {
+        Self { separator, longest, symbols: Vec::new() }
     }
 }
 
@@ -35,7 +33,7 @@ impl Growth for BySymbol {
         if room == 0 {
             self.symbols.push(END);
         } else {
-            frontier.likely(self.tries, &mut self.symbols);
+            frontier.likely(&mut self.symbols);
         }
         let word_is_empty = self.separator.is_some() && key as u16 == 0;
         for &symbol in &self.symbols {

@@ -68,7 +68,7 @@ impl<F: Fn(usize, &str) -> f32> Scorer for Invented<F> {
         self.states.len() as State - 1
     }
 
-    fn likely(&self, _: State, _: usize, symbols: &mut Vec<Symbol>) {
+    fn likely(&self, _: State, symbols: &mut Vec<Symbol>) {
         symbols.extend(ALPHABET);
     }
 
@@ -107,7 +107,7 @@ fn unlimited(outputs: usize) -> Limits {
 }
 
 fn by_symbol(separator: Option<Symbol>, longest: &[usize]) -> BySymbol {
-    BySymbol::new(separator, longest.to_vec(), ALPHABET.len())
+    BySymbol::new(separator, longest.to_vec())
 }
 
 proptest! {
@@ -153,8 +153,6 @@ proptest! {
             let alone = Search::new(vec![own], &weights, limits)
                 .run(&mut by_symbol(Some(SPACE), &longest[input..]), 1);
             prop_assert_eq!(&alone[0], found);
-            let forced = search.force(&[(input, found[0].symbols.clone())]);
-            prop_assert!((forced[0] - found[0].features[2]).abs() < 1e-4);
         }
     }
 }

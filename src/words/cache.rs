@@ -11,8 +11,10 @@ const CAPACITY: usize = 150_000;
 /// A longer key is not kept, so that the number of entries bounds the memory.
 const LONGEST_KEY: usize = 256;
 
-/// More than a batch of the networks, since not every new token reaches them.
-const BATCH: usize = 2 * neural::Decoder::BATCH;
+/// New tokens are split into so many batches, as long as each has a size in this range. The tokens
+/// of a batch share work.
+const BATCHES: usize = 24;
+const SIZES: [usize; 2] = [neural::Decoder::BATCH, 8 * neural::Decoder::BATCH];
 
 /// Values by folded source, for tokens that are decoded and for those that are copied.
 pub struct Cache<T>(RwLock<[FxHashMap<String, Arc<T>>; 2]>);
@@ -49,7 +51,7 @@ impl<T: Send + Sync> Cache<T> {
         new.par_sort_unstable_by(|a, b| order(a).cmp(&order(b)));
         new.dedup_by(|a, b| order(a) == order(b));
         let made: Vec<Arc<T>> = new
-            .par_chunks(BATCH)
+            .par_chunks((new.len() / BATCHES).clamp(SIZES[0], SIZES[1]).next_multiple_of(SIZES[0]))
             .with_max_len(1)
             .flat_map_iter(|batch| make(batch).into_iter().map(Arc::new))
             .collect();

@@ -64,8 +64,11 @@ impl WordModel {
         };
         let mut chosen: Vec<_> = all.into_par_iter().zip(proposals).map(in_context).collect();
         if let Some(rescorer) = &self.rescorer {
-            rescorer
-                .rescore(&mut Vec::from_iter(chosen.iter_mut().map(|it| &mut it.decided)), caution);
+            rescorer.rescore(
+                &mut Vec::from_iter(chosen.iter_mut().map(|it| &mut it.decided)),
+                caution,
+                device,
+            );
         }
         chosen
     }

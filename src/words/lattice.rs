@@ -40,7 +40,8 @@ impl<'a> Lattice<'a> {
         let weight = FIRST_GUESS / sources.sequences.len().max(1) as f32;
         for own in proposals {
             let score = |candidate: &Candidate| {
-                candidate.prior + weight * lattice.fit(candidate).flatten().sum::<f32>()
+                candidate.prior
+                    + weight * lattice.fit(candidate).fold(0.0, |sum, [a, b, c]| sum + a + b + c)
             };
             let rivals = own
                 .candidates
@@ -88,14 +89,18 @@ impl<'a> Lattice<'a> {
             move |(number, (ngrams, &state))| {
                 let (words, alone) = &candidate.words[number];
                 let (left, mut state) = ngrams.model.score_all(state, words.iter().copied());
-                let after = (self.at + candidate.tokens..).map_while(|at| self.picked(at)).take(4);
-                let after =
-                    after.flat_map(|next| next.words[number].0.iter().copied()).chain([END]);
-                let mut fit = [left - alone, 0.0, 0.0];
-                for (gain, word) in fit[1..].iter_mut().zip(after) {
+                let (mut fit, mut filled) = ([left - alone, 0.0, 0.0], 1);
+                let mut add = |word| {
                     let score;
                     (score, state) = ngrams.model.score(state, word);
-                    *gain = score - ngrams.model.score(normwerk_lm::Model::EMPTY, word).0;
+                    fit[filled] = score - ngrams.model.score(normwerk_lm::Model::EMPTY, word).0;
+                    filled += 1;
+                    filled == fit.len()
+                };
+                let mut after =
+                    (self.at + candidate.tokens..).map_while(|at| self.picked(at)).take(4);
+                if !after.any(|next| next.words[number].0.iter().any(|&word| add(word))) {
+                    add(END);
                 }
                 fit
             },

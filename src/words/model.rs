@@ -93,6 +93,7 @@ impl WordModel {
         let beam = self.settings.neural.beam;
         Some(neural::Decoder {
             ensemble,
+            nets: &ensemble.nets,
             models,
             weights,
             limits: Limits { beam, margin: NEURAL_MARGIN, outputs: beam },

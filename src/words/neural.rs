@@ -103,6 +103,8 @@ impl Ensemble {
 #[derive(Clone, Copy)]
 pub struct Decoder<'a> {
     pub ensemble: &'a Ensemble,
+    /// Those of its networks that are asked.
+    pub nets: &'a [Rnn],
     pub models: &'a [&'a LanguageModel],
     pub weights: &'a [f32],
     pub limits: Limits,
@@ -113,24 +115,36 @@ impl<'a> Decoder<'a> {
     /// The words in one matrix product.
     pub const BATCH: usize = 64;
 
-    /// The best outputs of each word, and the search, which can score others. There is at least
-    /// one word, and the ensemble knows all characters.
-    pub fn search(&self, words: &[&str]) -> (Vec<Vec<Hypothesis>>, Search<'a>) {
-        let sources: Vec<_> = words
-            .iter()
-            .map(|word| self.ensemble.encode(word).expect("known characters"))
-            .collect();
-        let nets =
-            self.ensemble.nets.iter().map(|net| net.decoder(&sources, self.device)).collect();
+    fn sources(&self, words: &[&str]) -> Vec<Vec<Symbol>> {
+        words.iter().map(|word| self.ensemble.encode(word).expect("known characters")).collect()
+    }
+
+    /// The best outputs of each word. There is at least one, and the ensemble knows all characters.
+    pub fn search(&self, words: &[&str]) -> Vec<Vec<Hypothesis>> {
+        let (alphabet, sources) = (&self.ensemble.alphabet, self.sources(words));
+        let nets = Rnn::decoder(self.nets, &sources, self.device);
         let nets: Box<dyn Scorer> =
-            Box::new(NetScorer::new(nets, &self.ensemble.alphabet, words.len()));
+            Box::new(NetScorer::new(nets, alphabet, words.len(), self.limits.beam + 1));
         let scorers =
             [nets].into_iter().chain(self.models.iter().map(|model| model.scorer(false))).collect();
-        let mut search = Search::new(scorers, self.weights, self.limits);
         let longest = sources.iter().map(|source| 2 * source.len() + 12).collect();
-        let outputs =
-            search.run(&mut BySymbol::new(Some(SPACE), longest, self.limits.beam + 1), words.len());
-        (outputs, search)
+        Search::new(scorers, self.weights, self.limits)
+            .run(&mut BySymbol::new(Some(SPACE), longest), words.len())
+    }
+
+    /// The log-probability of each form, which comes with the number of its word among such words.
+    pub fn score(&self, words: &[&str], forms: &[(usize, &str)]) -> Vec<f32> {
+        /// The score of a form with a character that the networks don't have.
+        const IMPOSSIBLE: f32 = -50.0;
+        let targets = Vec::from_iter(
+            forms
+                .iter()
+                .map(|&(word, form)| (word, self.ensemble.encode(form).unwrap_or_default())),
+        );
+        let scores = Rnn::score(self.nets, &self.sources(words), &targets, self.device);
+        let is_known = |form: &str| form.chars().all(|c| self.ensemble.knows(c));
+        let scores = forms.iter().zip(scores);
+        scores.map(|(form, score)| if is_known(form.1) { score } else { IMPOSSIBLE }).collect()
     }
 
     /// The best outputs of any words. Characters that the ensemble has never seen are copied, and
@@ -142,7 +156,7 @@ impl<'a> Decoder<'a> {
             .flat_map(|word| word.split(unknown))
             .filter(|piece| !piece.is_empty())
             .collect();
-        let mut lists = pieces.chunks(Self::BATCH).flat_map(|pieces| self.search(pieces).0);
+        let mut lists = pieces.chunks(Self::BATCH).flat_map(|pieces| self.search(pieces));
         let join = |word: &&str| {
             if !word.is_empty() && !word.contains(unknown) {
                 return lists.next().expect("a list for each piece");

@@ -106,6 +106,16 @@ pub struct Full {
     /// A word that was seen more often is not given to CSMT.
     pub rare: f32,
     pub beam: usize,
+    /// How far a hypothesis of CSMT may be behind the best.
+    #[serde(default = "wide")]
+    pub margin: f32,
+    /// CSMT gives up on a source phrase once so many of its targets in a row were refused. 0 stands
+    /// for half the beam.
+    #[serde(default)]
+    pub patience: usize,
+    /// How many of the networks score the candidates. 0 stands for all.
+    #[serde(default)]
+    pub networks: usize,
     /// The most candidates of a unit that are looked at in context.
     pub candidates: usize,
     /// The context ranker has two to this power of hashed weights, and the others a quarter as many.
@@ -118,6 +128,10 @@ pub struct Full {
 
 fn even() -> f32 {
     1.0
+}
+
+fn wide() -> f32 {
+    8.0
 }
 
 impl Full {
@@ -157,6 +171,8 @@ impl Settings {
             ("full.folds", full.folds, 2, 50),
             ("full.bits", full.bits, 8, 26),
             ("full.beam", full.beam, 1, 100),
+            ("full.patience", full.patience, 0, 1000),
+            ("full.networks", full.networks, 0, 32),
             ("full.candidates", full.candidates, 1, 100),
         ];
         let shares = [
@@ -167,6 +183,7 @@ impl Settings {
             ("neural.schedule.clip", schedule.clip, 0.001, 1e6),
             ("neural.schedule.dropout", schedule.dropout, 0.0, 0.9),
             ("neural.schedule.label_smoothing", schedule.label_smoothing, 0.0, 0.9),
+            ("full.margin", full.margin, 0.0, 1000.0),
             ("full.caution", full.caution, 0.01, 100.0),
             ("full.rare", full.rare, 0.0, 1e9),
         ];

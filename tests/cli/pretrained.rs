@@ -206,3 +206,62 @@ fn offline_it_takes_a_name_from_the_cache_or_says_what_to_download() {
     );
     assert_eq!(offline("normalize -m m.model").0, Some(0));
 }
+
+/// A hub with one model, which sends its large file from another address as the real one does. The
+/// first download of that breaks off. Returns the hub's address.
+#[cfg(feature = "hub")]
+fn hub(checkpoint: std::path::PathBuf) -> String {
+    use std::io::{BufRead, BufReader, Write};
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, commit) = (listener.local_addr().unwrap(), "b".repeat(40));
+    let (files, mut broken) = (format!("/own/tiny/resolve/{commit}/"), true);
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+            let path = head[0].split(' ').nth(1).unwrap();
+            let read = |name| std::fs::read(checkpoint.join(name)).unwrap();
+            let (status, body) = match (path, path.strip_prefix(&files)) {
+                _ if !head.iter().any(|line| line.ends_with(": Bearer secret")) => {
+                    ("401 No", vec![])
+                }
+                ("/api/models/own/tiny/revision/main", _) => {
+                    ("200 OK", json!({"sha": commit}).to_string().into())
+                }
+                ("/large", _) => ("200 OK", read("model.safetensors")),
+                (_, Some("model.safetensors")) => ("302 Found\r\nLocation: /large", vec![]),
+                (_, Some(name)) => ("200 OK", read(name)),
+                _ => ("404 Not Found", vec![]),
+            };
+            let length = body.len() + usize::from(path == "/large" && std::mem::take(&mut broken));
+            write!(
+                stream,
+                "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
+            )
+            .unwrap();
+            stream.write_all(&body).unwrap();
+        }
+    });
+    format!("http://{address}")
+}
+
+#[cfg(feature = "hub")]
+#[test]
+fn a_download_enters_the_cache_only_when_it_is_whole() {
+    let folder = prepared();
+    write_checkpoint(&folder, "served", 1);
+    let address = hub(folder.path("served"));
+    let train = |name: &str, offline: &str| {
+        let mut command = folder.command(&format!(
+            "train train.tsv --config tiny.toml --pretrained {name} -o m.model --force"
+        ));
+        command.env("HF_ENDPOINT", &address).env("HF_TOKEN", "secret").env("NO_PROXY", "127.0.0.1");
+        command.env("HF_HUB_OFFLINE", offline).env("HF_HUB_CACHE", folder.path("cache"));
+        String::from_utf8(command.output().unwrap().stderr).unwrap()
+    };
+    assert_has(&train("own/other", "0"), "the hub has no config.json");
+    assert_has(&train("own/tiny", "0"), "the download failed");
+    assert_has(&train("own/tiny", "1"), "it is not in the cache");
+    assert_has(&train("own/tiny", "0"), "wrote m.model");
+    assert_has(&train("own/tiny", "1"), "wrote m.model");
+}

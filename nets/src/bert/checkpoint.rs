@@ -1,8 +1,7 @@
 //! Reading BERT and DistilBERT as the library `transformers` saves them.
 
-use super::{Bert, Block, Norm};
+use super::{Bert, Block, Linear, Norm};
 use crate::matrix::{Matrix, add_scaled};
-use crate::quantized::Quantized;
 use half::{bf16, f16};
 use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
@@ -117,9 +116,9 @@ impl Tensors<'_> {
         Ok(Matrix::new(rows, columns, self.values(name, &[rows, columns])?))
     }
 
-    fn linear(&self, name: &str, shape: [usize; 2]) -> Result<Quantized, String> {
+    fn linear(&self, name: &str, shape: [usize; 2]) -> Result<Linear, String> {
         let weights = self.matrix(&format!("{name}.weight"), shape)?;
-        Ok(Quantized::new(&weights, self.values(&format!("{name}.bias"), &shape[..1])?))
+        Ok(Linear::new(&weights, self.values(&format!("{name}.bias"), &shape[..1])?))
     }
 
     fn norm(&self, name: &str, width: usize) -> Result<Norm, String> {
@@ -181,9 +180,11 @@ impl Bert {
         let bias = if tensors.has(&own_bias) { &own_bias } else { bias };
         let table = |name: &str| -> Result<_, String> {
             let weights = tensors.matrix(name, [symbols, width])?;
-            Ok(Quantized::new(&weights, tensors.values(bias, &[symbols])?))
+            Ok(Linear::new(&weights, tensors.values(bias, &[symbols])?))
         };
         Ok(Self {
+            #[cfg(feature = "gpu")]
+            on_gpu: Default::default(),
             heads,
             positions,
             embeddings: table(&embeddings("word_embeddings.weight"))?,

@@ -1,16 +1,20 @@
 //! A pretrained masked language model: BERT (Devlin et al. 2019) or DistilBERT (Sanh et al. 2019).
 //!
-//! It runs on the CPU. Sequences lie one after another without padding, and each row names the rows
+//! Sequences lie one after another without padding, and each row names the rows
 //! that it attends to. So several words can be tried in one gap, while their sentence is read once.
 
 mod checkpoint;
+#[cfg(any(test, feature = "gpu"))]
+mod portable;
+#[cfg(test)]
+mod tests;
 
 pub use checkpoint::{Architecture, BertConfig};
 
-use crate::Symbol;
 use crate::matrix::{Matrix, add_scaled, dot, exp, log_sum_exp, softmax, sum, vectorized};
 use crate::ops::{Gather, Op};
-use crate::quantized::Quantized;
+use crate::product::{Left, Right, product};
+use crate::{Device, Symbol};
 use std::ops::Range;
 
 /// A subword of the input.
@@ -23,6 +27,22 @@ pub struct Row {
     pub sees: [Range<usize>; 3],
 }
 
+struct Linear {
+    weights: Right,
+    bias: Vec<f32>,
+}
+
+impl Linear {
+    /// `weights` has a row for each output, as in PyTorch.
+    fn new(weights: &Matrix, bias: Vec<f32>) -> Self {
+        Self { weights: Right::rows(weights), bias }
+    }
+
+    fn apply(&self, x: &Matrix) -> Matrix {
+        product(&Left::rows(x), &self.weights, &self.bias)
+    }
+}
+
 struct Norm {
     gain: Vec<f32>,
     bias: Vec<f32>,
@@ -30,26 +50,29 @@ struct Norm {
 }
 
 struct Block {
-    query: Quantized,
-    key: Quantized,
-    value: Quantized,
-    output: Quantized,
+    query: Linear,
+    key: Linear,
+    value: Linear,
+    output: Linear,
     attention_norm: Norm,
-    widen: Quantized,
-    narrow: Quantized,
+    widen: Linear,
+    narrow: Linear,
     output_norm: Norm,
 }
 
 pub struct Bert {
     heads: usize,
     /// Also the weights of the prediction, unless that has its own.
-    embeddings: Quantized,
+    embeddings: Linear,
     positions: Matrix,
     embedding_norm: Norm,
     blocks: Vec<Block>,
-    transform: Quantized,
+    transform: Linear,
     transform_norm: Norm,
-    untied: Option<Quantized>,
+    untied: Option<Linear>,
+    /// A copy, from its first use there.
+    #[cfg(feature = "gpu")]
+    on_gpu: std::sync::OnceLock<portable::Bert<crate::gpu::Backend>>,
 }
 
 vectorized! {
@@ -116,7 +139,7 @@ fn residual(mut change: Matrix, x: &Matrix, norm: &Norm) -> Matrix {
 impl Bert {
     /// The size of its vocabulary.
     pub fn symbols(&self) -> usize {
-        self.embeddings.outputs()
+        self.embeddings.weights.lines()
     }
 
     /// The size of a state.
@@ -130,10 +153,18 @@ impl Bert {
     }
 
     /// The last layer's states of the `wanted` rows: `[wanted, width]`.
-    pub fn encode(&self, rows: &[Row], wanted: &[usize]) -> Matrix {
+    pub fn encode(&self, rows: &[Row], wanted: &[usize], device: Device) -> Matrix {
+        match device.usable() {
+            Device::Cpu => self.encode_directly(rows, wanted),
+            #[cfg(feature = "gpu")]
+            Device::Gpu => self.on_gpu.get_or_init(|| self.into()).encode(rows, wanted),
+        }
+    }
+
+    fn encode_directly(&self, rows: &[Row], wanted: &[usize]) -> Matrix {
         let embedded = rows.iter().flat_map(|row| {
             let position = self.positions.row(row.place);
-            self.embeddings.row(row.symbol as usize).zip(position).map(|(a, b)| a + b)
+            self.embeddings.weights.line(row.symbol as usize).zip(position).map(|(a, b)| a + b)
         });
         let embedded = Matrix::new(rows.len(), self.width(), embedded.collect());
         let (mut x, mut asking) = (normalize(embedded, &self.embedding_norm), Vec::from_iter(rows));
@@ -152,18 +183,26 @@ impl Bert {
     }
 
     /// For each state, the log-odds of some symbols against all others.
-    pub fn predict(&self, states: &Matrix, asked: &[Vec<Symbol>]) -> Vec<Vec<f32>> {
+    pub fn predict(&self, states: &Matrix, asked: &[Vec<Symbol>], device: Device) -> Vec<Vec<f32>> {
         // The scores of a whole vocabulary are large, so only some rows have them at a time.
         const ROWS: usize = 96;
-        let (table, mut all) = (self.untied.as_ref().unwrap_or(&self.embeddings), Vec::new());
-        for asked in asked.chunks(ROWS) {
-            let x = Gather::rows(all.len()..all.len() + asked.len()).forward([states]).0;
-            let mut scores =
-                table.apply(&normalize(gelu(self.transform.apply(&x)), &self.transform_norm));
-            all.extend(scores.rows_mut().zip(asked).map(|(scores, symbols)| {
-                symbols.iter().map(|&symbol| log_odds(scores, symbol as usize)).collect()
-            }));
-        }
-        all
+        let parts = asked.chunks(ROWS).zip((0..).step_by(ROWS)).flat_map(|(asked, first)| {
+            let states = states.part(first..first + asked.len());
+            match device.usable() {
+                Device::Cpu => self.predict_directly(&states, asked),
+                #[cfg(feature = "gpu")]
+                Device::Gpu => self.on_gpu.get_or_init(|| self.into()).predict(&states, asked),
+            }
+        });
+        parts.collect()
+    }
+
+    fn predict_directly(&self, states: &Matrix, asked: &[Vec<Symbol>]) -> Vec<Vec<f32>> {
+        let x = normalize(gelu(self.transform.apply(states)), &self.transform_norm);
+        let mut scores = self.untied.as_ref().unwrap_or(&self.embeddings).apply(&x);
+        let odds = scores.rows_mut().zip(asked).map(|(scores, symbols)| {
+            symbols.iter().map(|&symbol| log_odds(scores, symbol as usize)).collect()
+        });
+        odds.collect()
     }
 }

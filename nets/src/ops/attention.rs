@@ -1,8 +1,8 @@
 //! Attention over sequences that lie one after another in a matrix, without padding.
 
-use super::{Op, indices, upload};
-use crate::matrix::{Matrix, add_scaled, dot, softmax, tanh, vectorized};
-use burn_tensor::{Tensor, activation, backend::Backend};
+use super::{Op, Sums};
+use crate::matrix::{Matrix, add_scaled, dot, exp, softmax, vectorized};
+use std::sync::{Arc, OnceLock};
 
 /// The rows of one sequence.
 pub(crate) type Span = std::ops::Range<usize>;
@@ -20,38 +20,69 @@ pub(crate) fn spans(lengths: impl Iterator<Item = usize>) -> Vec<Span> {
 /// Bahdanau's attention. The inputs are queries, keys, values and the scoring vector; each query
 /// looks at its own span of the keys. The forward pass keeps the attention weights.
 #[derive(Debug)]
-pub(crate) struct AdditiveAttention(pub Vec<Span>);
+pub(crate) struct AdditiveAttention {
+    pub spans: Vec<Span>,
+    pub key_powers: KeyPowers,
+}
+
+/// `e^2k` for each value of the keys. With that and `e^2q`, `tanh(q + k)` takes one division.
+/// Clones must be used with the same keys.
+pub(crate) type KeyPowers = Arc<OnceLock<Matrix>>;
+
+vectorized! {
+    fn powers(x: &Matrix) -> Matrix {
+        let mut powers = x.clone();
+        powers.values_mut().iter_mut().for_each(|x| *x = exp(2.0 * *x));
+        powers
+    }
+}
 
 #[inline(always)]
 fn activate(hidden: &mut [f32], query: &[f32], key: &[f32]) {
     for ((hidden, query), key) in hidden.iter_mut().zip(query).zip(key) {
-        *hidden = tanh(query + key);
+        *hidden = 1.0 - 2.0 / (1.0 + query * key);
+    }
+}
+
+/// Appends the weighted sum of the first rows of `values`. Its parts stay in registers.
+#[inline(always)]
+fn blend(sums: &mut Vec<f32>, weights: &[f32], values: &[f32], width: usize) {
+    const PART: usize = 32;
+    for first in (0..width - width % PART).step_by(PART) {
+        let mut sum = [0.0; PART];
+        for (at, &weight) in weights.iter().enumerate() {
+            add_scaled(&mut sum, weight, &values[at * width + first..][..PART]);
+        }
+        sums.extend_from_slice(&sum);
+    }
+    for column in width - width % PART..width {
+        sums.push(
+            weights.iter().zip(values[column..].iter().step_by(width)).map(|(a, b)| a * b).sum(),
+        );
     }
 }
 
 vectorized! {
-    fn attend(spans: &[Span], inputs: [&Matrix; 4], contexts: &mut Matrix, weights: &mut Matrix) {
+    fn attend(spans: &[Span], inputs: [&Matrix; 4], weights: &mut Matrix) -> Matrix {
         let [queries, keys, values, scorer] = inputs;
-        let mut hidden = vec![0.0; keys.width()];
-        let outputs = contexts.rows_mut().zip(weights.rows_mut());
-        for ((span, query), (context, weights)) in spans.iter().zip(queries.rows()).zip(outputs) {
+        let (mut hidden, width) = (vec![0.0; keys.width()], values.width());
+        let mut contexts = Vec::with_capacity(spans.len() * width);
+        for ((span, query), weights) in spans.iter().zip(queries.rows()).zip(weights.rows_mut()) {
             let weights = &mut weights[..span.len()];
             for (weight, row) in weights.iter_mut().zip(span.clone()) {
                 activate(&mut hidden, query, keys.row(row));
                 *weight = dot(&hidden, scorer.values());
             }
             softmax(weights);
-            for (&weight, row) in weights.iter().zip(span.clone()) {
-                add_scaled(context, weight, values.row(row));
-            }
+            blend(&mut contexts, weights, &values.values()[span.start * width..], width);
         }
+        Matrix::new(spans.len(), width, contexts)
     }
 }
 
 vectorized! {
-    fn attend_backward(spans: &[Span], inputs: [&Matrix; 4], weights: &Matrix, gradient: &Matrix) -> [Matrix; 4] {
+    fn attend_backward(spans: &[Span], inputs: [&Matrix; 4], weights: &Matrix, gradient: &Matrix, gradients: &mut [Matrix; 4]) {
         let [queries, keys, values, scorer] = inputs;
-        let mut gradients = inputs.map(Matrix::zeros_like);
         let [of_queries, of_keys, of_values, of_scorer] = gradients.each_mut().map(Matrix::values_mut);
         let (mut hidden, mut of_weights) = (vec![0.0; keys.width()], vec![0.0; weights.width()]);
         for (at, span) in spans.iter().enumerate() {
@@ -72,48 +103,35 @@ vectorized! {
                 add_scaled(&mut of_keys[row * keys.width()..], of_score, &hidden);
             }
         }
-        gradients
     }
 }
 
 impl AdditiveAttention {
-    fn longest(&self) -> usize {
-        self.0.iter().map(Span::len).max().unwrap_or(1)
+    pub fn longest(&self) -> usize {
+        self.spans.iter().map(Span::len).max().unwrap_or(1)
     }
 }
 
 impl Op<4> for AdditiveAttention {
-    fn forward(&self, inputs: [&Matrix; 4]) -> (Matrix, Matrix) {
-        let mut contexts = Matrix::zeros(self.0.len(), inputs[2].width());
-        let mut weights = Matrix::zeros(self.0.len(), self.longest());
-        attend(&self.0, inputs, &mut contexts, &mut weights);
-        (contexts, weights)
+    fn forward(&self, [queries, keys, values, scorer]: [&Matrix; 4]) -> (Matrix, Matrix) {
+        let inputs =
+            [&powers(queries), self.key_powers.get_or_init(|| powers(keys)), values, scorer];
+        let mut weights = Matrix::zeros(self.spans.len(), self.longest());
+        (attend(&self.spans, inputs, &mut weights), weights)
     }
 
-    fn backward(&self, inputs: [&Matrix; 4], weights: &Matrix, gradient: &Matrix) -> [Matrix; 4] {
-        attend_backward(&self.0, inputs, weights, gradient)
-    }
-
-    fn portable<B: Backend>(
+    fn backward(
         &self,
-        [queries, keys, values, scorer]: [Tensor<B, 2>; 4],
-    ) -> Tensor<B, 2> {
-        let (batch, length, device) = (self.0.len(), self.longest(), keys.device());
-        let places = || {
-            self.0
-                .iter()
-                .flat_map(|span| (span.start..span.start + length).map(|row| (row, span.end)))
-        };
-        let rows = indices(places().map(|(row, end)| row.min(end - 1)), &device);
-        let padding = places().map(|(row, end)| if row < end { 0.0 } else { -1e9 });
-        let padding = upload(&Matrix::new(batch, length, padding.collect()), &device);
-        let padded = |x: Tensor<B, 2>| {
-            let width = x.dims()[1];
-            x.select(0, rows.clone()).reshape([batch, length, width])
-        };
-        let hidden = (padded(keys) + queries.unsqueeze_dim(1)).tanh();
-        let scores = (hidden * scorer.unsqueeze_dim(0)).sum_dim(2).reshape([batch, length]);
-        let weights = activation::softmax(scores + padding, 1).unsqueeze_dim::<3>(1);
-        weights.matmul(padded(values)).squeeze_dim(1)
+        inputs @ [queries, keys, values, scorer]: [&Matrix; 4],
+        weights: &Matrix,
+        gradient: &Matrix,
+        sums: &mut Sums<4>,
+    ) -> [Matrix; 4] {
+        let mut gradients =
+            std::array::from_fn(|at| sums[at].take().unwrap_or_else(|| inputs[at].zeros_like()));
+        let inputs =
+            [&powers(queries), self.key_powers.get_or_init(|| powers(keys)), values, scorer];
+        attend_backward(&self.spans, inputs, weights, gradient, &mut gradients);
+        gradients
     }
 }

@@ -1,8 +1,7 @@
 //! One step of a recurrent layer, from the projected input, the projected state and the state.
 
-use super::Op;
+use super::{Op, Sums};
 use crate::matrix::{Matrix, sigmoid, tanh, vectorized};
-use burn_tensor::{Tensor, activation, backend::Backend};
 
 /// Cuts a row into `N` parts of `size`.
 #[inline(always)]
@@ -18,11 +17,6 @@ fn parts<const N: usize>(row: &[f32], size: usize) -> [&[f32]; N] {
 fn parts_mut<const N: usize>(row: &mut [f32], size: usize) -> [&mut [f32]; N] {
     let mut chunks = row.chunks_exact_mut(size);
     std::array::from_fn(|_| &mut chunks.next().expect("N parts")[..size])
-}
-
-fn portable_parts<const N: usize, B: Backend>(x: Tensor<B, 2>) -> [Tensor<B, 2>; N] {
-    let size = x.dims()[1] / N;
-    std::array::from_fn(|part| x.clone().narrow(1, part * size, size))
 }
 
 /// The projections hold the reset gate, the update gate and the candidate, side by side.
@@ -64,29 +58,23 @@ vectorized! {
 
 impl Op<3> for GruCell {
     fn forward(&self, [input, recurrent, state]: [&Matrix; 3]) -> (Matrix, Matrix) {
-        let (mut next, mut gates) = (state.zeros_like(), input.zeros_like());
-        for (row, (next, gates)) in next.rows_mut().zip(gates.rows_mut()).enumerate() {
+        let [next, gates] = Matrix::by_rows([state, input], |row, [next, gates]| {
             gru_row(input.row(row), recurrent.row(row), state.row(row), gates, next);
-        }
+        });
         (next, gates)
     }
 
-    fn backward(&self, inputs: [&Matrix; 3], gates: &Matrix, gradient: &Matrix) -> [Matrix; 3] {
-        let [mut of_input, mut of_recurrent, mut of_state] = inputs.map(Matrix::zeros_like);
-        let rows = of_input.rows_mut().zip(of_recurrent.rows_mut()).zip(of_state.rows_mut());
-        for (row, ((of_input, of_recurrent), of_state)) in rows.enumerate() {
+    fn backward(
+        &self,
+        inputs: [&Matrix; 3],
+        gates: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<3>,
+    ) -> [Matrix; 3] {
+        Matrix::by_rows(inputs, |row, [of_input, of_recurrent, of_state]| {
             let known = [inputs[1], inputs[2], gates, gradient].map(|matrix| matrix.row(row));
             gru_row_backward(known, of_input, of_recurrent, of_state);
-        }
-        [of_input, of_recurrent, of_state]
-    }
-
-    fn portable<B: Backend>(&self, [input, recurrent, state]: [Tensor<B, 2>; 3]) -> Tensor<B, 2> {
-        let [input_reset, input_update, input_candidate] = portable_parts(input);
-        let [reset, update, candidate] = portable_parts(recurrent);
-        let candidate =
-            (input_candidate + activation::sigmoid(input_reset + reset) * candidate).tanh();
-        candidate.clone() + activation::sigmoid(input_update + update) * (state - candidate)
+        })
     }
 }
 
@@ -132,10 +120,9 @@ vectorized! {
 
 impl Op<3> for LstmCell {
     fn forward(&self, [input, recurrent, state]: [&Matrix; 3]) -> (Matrix, Matrix) {
-        let (mut next, mut gates) = (state.zeros_like(), input.zeros_like());
-        for (row, (next, gates)) in next.rows_mut().zip(gates.rows_mut()).enumerate() {
+        let [next, gates] = Matrix::by_rows([state, input], |row, [next, gates]| {
             lstm_row(input.row(row), recurrent.row(row), state.row(row), gates, next);
-        }
+        });
         (next, gates)
     }
 
@@ -144,24 +131,12 @@ impl Op<3> for LstmCell {
         [_, _, state]: [&Matrix; 3],
         gates: &Matrix,
         gradient: &Matrix,
+        _: &mut Sums<3>,
     ) -> [Matrix; 3] {
-        let (mut of_gates, mut of_state) = (gates.zeros_like(), state.zeros_like());
-        for (row, (of_gates, of_state)) in of_gates.rows_mut().zip(of_state.rows_mut()).enumerate()
-        {
-            lstm_row_backward(
-                [state, gates, gradient].map(|matrix| matrix.row(row)),
-                of_gates,
-                of_state,
-            );
-        }
+        let [of_gates, of_state] = Matrix::by_rows([gates, state], |row, [of_gates, of_state]| {
+            let known = [state, gates, gradient].map(|matrix| matrix.row(row));
+            lstm_row_backward(known, of_gates, of_state);
+        });
         [of_gates.clone(), of_gates, of_state]
-    }
-
-    fn portable<B: Backend>(&self, [input, recurrent, state]: [Tensor<B, 2>; 3]) -> Tensor<B, 2> {
-        let [admit, keep, show, candidate] = portable_parts(input + recurrent);
-        let [_, old] = portable_parts(state);
-        let memory =
-            activation::sigmoid(keep) * old + activation::sigmoid(admit) * candidate.tanh();
-        Tensor::cat(vec![activation::sigmoid(show) * memory.clone().tanh(), memory], 1)
     }
 }

@@ -5,9 +5,8 @@
 
 mod kernels;
 
-use super::{Op, Span, indices, upload};
+use super::{Op, Span, Sums};
 use crate::matrix::{Matrix, add_scaled, dot, softmax, vectorized};
-use burn_tensor::{Tensor, activation, backend::Backend};
 use kernels::{Products, Spread};
 use pulp::Arch;
 use std::sync::Arc;
@@ -41,49 +40,14 @@ impl Heads {
     }
 
     /// The used part of each head's block, in a matrix of weights.
-    fn blocks(&self) -> impl Iterator<Item = Span> {
+    pub fn blocks(&self) -> impl Iterator<Item = Span> {
         let longest = self.longest();
         let lengths =
             self.spans.iter().flat_map(|span| std::iter::repeat_n(span.len(), self.count));
         lengths.enumerate().map(move |(block, length)| block * longest..block * longest + length)
     }
 
-    fn mask<B: Backend>(&self, used: f32, unused: f32, device: &B::Device) -> Tensor<B, 2> {
-        let width = self.count * self.longest();
-        let mut mask = vec![unused; self.spans.len() * width];
-        self.blocks().for_each(|block| mask[block].fill(used));
-        upload(&Matrix::new(self.spans.len(), width, mask), device)
-    }
-
-    /// Runs of queries whose spans start alike share one matrix product. `product` gets `[runs,
-    /// heads, queries or keys, columns of a head]` twice.
-    fn batched<B: Backend>(
-        &self,
-        [queries, keys]: [Tensor<B, 2>; 2],
-        product: impl Fn(Tensor<B, 4>, Tensor<B, 4>) -> Tensor<B, 4>,
-    ) -> Tensor<B, 2> {
-        let runs: Vec<&[Span]> = self.spans.chunk_by(|a, b| a.start == b.start).collect();
-        let (most, device) = (runs.iter().map(|run| run.len()).max().unwrap_or(1), keys.device());
-        let padded = |x: Tensor<B, 2>, starts: Vec<usize>, length: usize| {
-            let [height, width] = x.dims();
-            let rows = starts.iter().flat_map(|&start| start..start + length);
-            let rows = indices(rows.map(|row| row.min(height - 1)), &device);
-            x.select(0, rows)
-                .reshape([runs.len(), length, self.count, width / self.count])
-                .swap_dims(1, 2)
-        };
-        let firsts =
-            super::spans(runs.iter().map(|run| run.len())).into_iter().map(|run| run.start);
-        let result = product(
-            padded(queries, firsts.collect(), most),
-            padded(keys, runs.iter().map(|run| run[0].start).collect(), self.longest()),
-        );
-        let width = self.count * result.dims()[3];
-        let rows = runs.iter().enumerate().flat_map(|(at, run)| at * most..at * most + run.len());
-        result.swap_dims(1, 2).reshape([runs.len() * most, width]).select(0, indices(rows, &device))
-    }
-
-    fn scale(&self, width: usize) -> f32 {
+    pub fn scale(&self, width: usize) -> f32 {
         ((width / self.count) as f32).sqrt().recip()
     }
 }
@@ -113,6 +77,7 @@ impl Op<2> for Attend {
         [queries, keys]: [&Matrix; 2],
         weights: &Matrix,
         gradient: &Matrix,
+        _: &mut Sums<2>,
     ) -> [Matrix; 2] {
         let (mut of_scores, scale) = (gradient.clone(), self.0.scale(keys.width()));
         let (all, weights) = (of_scores.values_mut(), weights.values());
@@ -122,15 +87,6 @@ impl Op<2> for Attend {
             row.iter_mut().zip(weights).for_each(|(x, weight)| *x = scale * weight * (*x - mean));
         }
         [self.0.at_queries(&of_scores, keys), self.0.at_keys(&of_scores, queries, keys)]
-    }
-
-    fn portable<B: Backend>(&self, inputs: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
-        let (scale, device) = (self.0.scale(inputs[1].dims()[1]), inputs[1].device());
-        let scores = self.0.batched(inputs, |queries, keys| queries.matmul(keys.swap_dims(2, 3)));
-        let scores = scores * scale + self.0.mask(0.0, -1e9, &device);
-        let [rows, width] = scores.dims();
-        activation::softmax(scores.reshape([rows * self.0.count, width / self.0.count]), 1)
-            .reshape([rows, width])
     }
 }
 
@@ -148,13 +104,9 @@ impl Op<2> for Blend {
         [weights, values]: [&Matrix; 2],
         _: &Matrix,
         gradient: &Matrix,
+        _: &mut Sums<2>,
     ) -> [Matrix; 2] {
         [self.0.products(gradient, values), self.0.at_keys(weights, gradient, values)]
-    }
-
-    fn portable<B: Backend>(&self, [weights, values]: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
-        let weights = weights * self.0.mask(1.0, 0.0, &values.device());
-        self.0.batched([weights, values], Tensor::matmul)
     }
 }
 
@@ -172,17 +124,18 @@ impl Op<1> for MeanOfHeads {
         (means, Matrix::default())
     }
 
-    fn backward(&self, [weights]: [&Matrix; 1], _: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+    fn backward(
+        &self,
+        [weights]: [&Matrix; 1],
+        _: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<1>,
+    ) -> [Matrix; 1] {
         let mut shares = weights.zeros_like();
         for (row, gradient) in shares.rows_mut().zip(gradient.rows()) {
             row.chunks_exact_mut(gradient.len())
                 .for_each(|head| add_scaled(head, 1.0 / self.0 as f32, gradient));
         }
         [shares]
-    }
-
-    fn portable<B: Backend>(&self, [weights]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
-        let [rows, width] = weights.dims();
-        weights.reshape([rows, self.0, width / self.0]).mean_dim(1).reshape([rows, width / self.0])
     }
 }

@@ -1,9 +1,7 @@
 //! Operations that only move values.
 
-use super::{Op, indices};
-use crate::graph::Graph;
+use super::{Op, Sums};
 use crate::matrix::{Matrix, add_scaled};
-use burn_tensor::{Tensor, backend::Backend};
 use std::ops::Range;
 
 /// The rows with these numbers.
@@ -23,18 +21,19 @@ impl Op<1> for Gather {
         (Matrix::new(self.0.len(), table.width(), values), Matrix::default())
     }
 
-    fn backward(&self, [table]: [&Matrix; 1], _: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
-        let mut sums = table.zeros_like();
+    fn backward(
+        &self,
+        [table]: [&Matrix; 1],
+        _: &Matrix,
+        gradient: &Matrix,
+        [sums]: &mut Sums<1>,
+    ) -> [Matrix; 1] {
+        let mut sums = sums.take().unwrap_or_else(|| table.zeros_like());
         let values = sums.values_mut();
         for (&row, gradient) in self.0.iter().zip(gradient.rows()) {
             add_scaled(&mut values[row * table.width()..], 1.0, gradient);
         }
         [sums]
-    }
-
-    fn portable<B: Backend>(&self, [table]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
-        let rows = indices(self.0.iter().copied(), &table.device());
-        table.select(0, rows)
     }
 }
 
@@ -49,16 +48,18 @@ impl Op<1> for Columns {
         (Matrix::new(x.height(), self.0.len(), values), Matrix::default())
     }
 
-    fn backward(&self, [x]: [&Matrix; 1], _: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+    fn backward(
+        &self,
+        [x]: [&Matrix; 1],
+        _: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<1>,
+    ) -> [Matrix; 1] {
         let mut padded = x.zeros_like();
         for (row, gradient) in padded.rows_mut().zip(gradient.rows()) {
             row[self.0.clone()].copy_from_slice(gradient);
         }
         [padded]
-    }
-
-    fn portable<B: Backend>(&self, [x]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
-        x.narrow(1, self.0.start, self.0.len())
     }
 }
 
@@ -77,33 +78,15 @@ impl Op<2> for Beside {
         (Matrix::new(left.height(), width, values), Matrix::default())
     }
 
-    fn backward(&self, [left, _]: [&Matrix; 2], _: &Matrix, gradient: &Matrix) -> [Matrix; 2] {
+    fn backward(
+        &self,
+        [left, _]: [&Matrix; 2],
+        _: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<2>,
+    ) -> [Matrix; 2] {
         [0..left.width(), left.width()..gradient.width()]
             .map(|part| Columns(part).forward([gradient]).0)
-    }
-
-    fn portable<B: Backend>(&self, parts: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
-        Tensor::cat(parts.into(), 1)
-    }
-}
-
-/// One matrix above another.
-#[derive(Debug)]
-pub(super) struct Above;
-
-impl Op<2> for Above {
-    fn forward(&self, [top, bottom]: [&Matrix; 2]) -> (Matrix, Matrix) {
-        let values = [top.values(), bottom.values()].concat();
-        (Matrix::new(top.height() + bottom.height(), top.width(), values), Matrix::default())
-    }
-
-    fn backward(&self, [top, _]: [&Matrix; 2], _: &Matrix, gradient: &Matrix) -> [Matrix; 2] {
-        [0..top.height(), top.height()..gradient.height()]
-            .map(|part| Gather::rows(part).forward([gradient]).0)
-    }
-
-    fn portable<B: Backend>(&self, parts: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
-        Tensor::cat(parts.into(), 0)
     }
 }
 
@@ -113,7 +96,7 @@ pub(crate) struct Append(pub Vec<Range<usize>>);
 
 impl Append {
     /// The same, from the first input above the second.
-    fn as_gather(&self, height: usize) -> Gather {
+    pub fn as_gather(&self, height: usize) -> Gather {
         Gather::rows(self.0.iter().zip(height..).flat_map(|(span, row)| span.clone().chain([row])))
     }
 }
@@ -129,21 +112,16 @@ impl Op<2> for Append {
         (Matrix::new(height, width, values), Matrix::default())
     }
 
-    fn backward(&self, inputs: [&Matrix; 2], kept: &Matrix, gradient: &Matrix) -> [Matrix; 2] {
-        let both = Above.forward(inputs).0;
-        let [of_both] = self.as_gather(inputs[0].height()).backward([&both], kept, gradient);
-        Above.backward(inputs, kept, &of_both)
-    }
-
-    fn portable<B: Backend>(&self, inputs: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
-        self.as_gather(inputs[0].dims()[0]).portable([Above.portable(inputs)])
-    }
-}
-
-/// The rows of all `parts`, of which there is at least one.
-pub(crate) fn stack<G: Graph>(graph: &G, parts: &[G::Tensor]) -> G::Tensor {
-    match parts.split_at(parts.len() / 2) {
-        ([], only) => only[0].clone(),
-        (top, bottom) => graph.apply(Above, [&stack(graph, top), &stack(graph, bottom)]),
+    fn backward(
+        &self,
+        inputs: [&Matrix; 2],
+        kept: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<2>,
+    ) -> [Matrix; 2] {
+        let both = Matrix::stack(inputs);
+        let gather = self.as_gather(inputs[0].height());
+        let [of_both] = gather.backward([&both], kept, gradient, &mut [None]);
+        [0..inputs[0].height(), inputs[0].height()..both.height()].map(|rows| of_both.part(rows))
     }
 }

@@ -1,8 +1,7 @@
 //! From scores to probabilities and losses.
 
-use super::{Op, upload};
+use super::{Op, Sums};
 use crate::matrix::{Matrix, exp, softmax, sum, vectorized};
-use burn_tensor::{Tensor, activation, backend::Backend};
 
 #[derive(Debug)]
 pub(crate) struct LogSoftmax;
@@ -24,17 +23,19 @@ impl Op<1> for LogSoftmax {
         (logs.clone(), logs)
     }
 
-    fn backward(&self, _: [&Matrix; 1], logs: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+    fn backward(
+        &self,
+        _: [&Matrix; 1],
+        logs: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<1>,
+    ) -> [Matrix; 1] {
         let mut of_scores = gradient.clone();
         for (row, logs) in of_scores.rows_mut().zip(logs.rows()) {
             let total = sum(row);
             row.iter_mut().zip(logs).for_each(|(gradient, &log)| *gradient -= total * exp(log));
         }
         [of_scores]
-    }
-
-    fn portable<B: Backend>(&self, [scores]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
-        activation::log_softmax(scores, 1)
     }
 }
 
@@ -47,7 +48,7 @@ pub(crate) struct CrossEntropy {
 
 impl CrossEntropy {
     /// The loss is linear in the log-probabilities, with these factors.
-    fn factors(&self, classes: usize) -> Matrix {
+    pub fn factors(&self, classes: usize) -> Matrix {
         let (rows, scale) = (self.targets.len(), -1.0 / self.targets.len() as f32);
         let mut factors = vec![scale * self.smoothing / classes as f32; rows * classes];
         for (row, target) in self.targets.iter().enumerate() {
@@ -63,14 +64,15 @@ impl Op<1> for CrossEntropy {
         (Matrix::new(1, 1, vec![crate::matrix::dot(factors.values(), logs.values())]), factors)
     }
 
-    fn backward(&self, _: [&Matrix; 1], factors: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+    fn backward(
+        &self,
+        _: [&Matrix; 1],
+        factors: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<1>,
+    ) -> [Matrix; 1] {
         let (mut of_logs, scale) = (factors.clone(), gradient.values()[0]);
         of_logs.values_mut().iter_mut().for_each(|factor| *factor *= scale);
         [of_logs]
-    }
-
-    fn portable<B: Backend>(&self, [logs]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
-        let factors = upload(&self.factors(logs.dims()[1]), &logs.device());
-        (logs * factors).sum().reshape([1, 1])
     }
 }

@@ -1,20 +1,21 @@
 //! Layer normalization, and pooling.
 
-use super::{Op, Span, indices};
+use super::{Op, Span, Sums};
 use crate::matrix::{Matrix, add_scaled, dot, sum};
-use burn_tensor::{Tensor, backend::Backend};
-
-const EPSILON: f32 = 1e-6;
 
 /// Gives each row mean 0 and variance 1, and then a gain and a bias. The gain is stored less 1.
 #[derive(Debug)]
 pub(crate) struct LayerNorm;
 
+impl LayerNorm {
+    pub const EPSILON: f32 = 1e-6;
+}
+
 /// Returns what the row was divided by.
 fn standardize(row: &mut [f32]) -> f32 {
     let mean = sum(row) / row.len() as f32;
     row.iter_mut().for_each(|x| *x -= mean);
-    let deviation = (dot(row, row) / row.len() as f32 + EPSILON).sqrt();
+    let deviation = (dot(row, row) / row.len() as f32 + LayerNorm::EPSILON).sqrt();
     row.iter_mut().for_each(|x| *x /= deviation);
     deviation
 }
@@ -35,6 +36,7 @@ impl Op<3> for LayerNorm {
         [x, gain, bias]: [&Matrix; 3],
         _: &Matrix,
         gradient: &Matrix,
+        _: &mut Sums<3>,
     ) -> [Matrix; 3] {
         let (mut of_x, mut of_gain, mut of_bias) =
             (x.clone(), gain.zeros_like(), bias.zeros_like());
@@ -58,12 +60,6 @@ impl Op<3> for LayerNorm {
         }
         [of_x, of_gain, of_bias]
     }
-
-    fn portable<B: Backend>(&self, [x, gain, bias]: [Tensor<B, 2>; 3]) -> Tensor<B, 2> {
-        let centred = x.clone() - x.mean_dim(1);
-        let deviation = ((centred.clone() * centred.clone()).mean_dim(1) + EPSILON).sqrt();
-        centred / deviation * (gain + 1.0) + bias
-    }
 }
 
 /// For each span of rows, none of them empty, the greatest value in each column.
@@ -82,7 +78,13 @@ impl Op<1> for MaxPool {
         (tops.clone(), tops)
     }
 
-    fn backward(&self, [x]: [&Matrix; 1], tops: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+    fn backward(
+        &self,
+        [x]: [&Matrix; 1],
+        tops: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<1>,
+    ) -> [Matrix; 1] {
         let (values, width) = (x.values(), x.width());
         let mut of_x = vec![0.0; values.len()];
         for ((span, top), gradient) in self.0.iter().zip(tops.rows()).zip(gradient.rows()) {
@@ -94,16 +96,5 @@ impl Op<1> for MaxPool {
             }
         }
         [Matrix::new(x.height(), width, of_x)]
-    }
-
-    fn portable<B: Backend>(&self, [x]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
-        let (longest, width) = (self.0.iter().map(Span::len).max().unwrap_or(1), x.dims()[1]);
-        let rows = self
-            .0
-            .iter()
-            .flat_map(|span| (0..longest).map(|at| (span.start + at).min(span.end - 1)));
-        let rows = indices(rows, &x.device());
-        let padded = x.select(0, rows).reshape([self.0.len(), longest, width]);
-        padded.swap_dims(1, 2).max_dim(2).reshape([self.0.len(), width])
     }
 }

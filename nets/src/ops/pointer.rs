@@ -1,13 +1,9 @@
 //! The pointer-generator's output and its coverage loss (See et al. 2017).
 
-use super::{Op, Span, indices, upload};
+use super::{Op, Span, Sums};
 use crate::Symbol;
 use crate::matrix::{Matrix, add_scaled, dot, exp, ln, sigmoid, vectorized};
-use burn_tensor::{IndexingUpdateOp, Tensor, activation, backend::Backend};
 use std::sync::Arc;
-
-/// Keeps the logarithm finite.
-const EPSILON: f32 = 1e-11;
 
 /// Log-probabilities of generating or copying each symbol. The inputs are the generator's scores,
 /// the attention on the source, and the logit of generating.
@@ -16,6 +12,11 @@ pub(crate) struct Point {
     pub symbols: Arc<[Symbol]>,
     /// For each row, its source among the symbols.
     pub spans: Arc<[Span]>,
+}
+
+impl Point {
+    /// Keeps the logarithm finite.
+    pub const EPSILON: f32 = 1e-11;
 }
 
 vectorized! {
@@ -39,7 +40,7 @@ vectorized! {
             for (&symbol, weight) in point.symbols[point.spans[at].clone()].iter().zip(attention.row(at)) {
                 row[symbol as usize] += copying * weight;
             }
-            row.iter_mut().for_each(|share| *share = ln(*share + EPSILON));
+            row.iter_mut().for_each(|share| *share = ln(*share + Point::EPSILON));
         }
         Matrix::new(generated.height(), generated.width(), logs)
     }
@@ -57,6 +58,7 @@ impl Op<3> for Point {
         [_, attention, gates]: [&Matrix; 3],
         kept: &Matrix,
         gradient: &Matrix,
+        _: &mut Sums<3>,
     ) -> [Matrix; 3] {
         let (mut of_scores, mut of_attention, mut of_gates) =
             (gradient.clone(), attention.zeros_like(), gates.zeros_like());
@@ -81,21 +83,6 @@ impl Op<3> for Point {
             }
         }
         [of_scores, of_attention, of_gates]
-    }
-
-    fn portable<B: Backend>(&self, [scores, attention, gates]: [Tensor<B, 2>; 3]) -> Tensor<B, 2> {
-        let ([rows, longest], device) = (attention.dims(), attention.device());
-        let places =
-            || self.spans.iter().flat_map(|span| (0..longest).map(|at| span.clone().nth(at)));
-        let symbols =
-            indices(places().map(|place| place.map_or(0, |at| self.symbols[at] as usize)), &device);
-        let used =
-            Matrix::new(rows, longest, places().map(|place| f32::from(place.is_some())).collect());
-        let copied = attention * upload(&used, &device) * activation::sigmoid(-gates.clone());
-        let generated = activation::softmax(scores, 1) * activation::sigmoid(gates);
-        (generated.scatter(1, symbols.reshape([rows, longest]), copied, IndexingUpdateOp::Add)
-            + EPSILON)
-            .log()
     }
 }
 
@@ -136,18 +123,15 @@ impl Op<1> for Coverage {
         (Matrix::new(1, 1, vec![dot(factors.values(), attention.values())]), factors)
     }
 
-    fn backward(&self, _: [&Matrix; 1], factors: &Matrix, gradient: &Matrix) -> [Matrix; 1] {
+    fn backward(
+        &self,
+        _: [&Matrix; 1],
+        factors: &Matrix,
+        gradient: &Matrix,
+        _: &mut Sums<1>,
+    ) -> [Matrix; 1] {
         let mut of_attention = factors.zeros_like();
         add_scaled(of_attention.values_mut(), gradient.values()[0], factors.values());
         [of_attention]
-    }
-
-    fn portable<B: Backend>(&self, [attention]: [Tensor<B, 2>; 1]) -> Tensor<B, 2> {
-        let share = self.weight / attention.dims()[0] as f32;
-        let overlaps = self.outputs.iter().map(|rows| {
-            let own = attention.clone().narrow(0, rows.start, rows.len());
-            (own.clone().cumsum(0) - own.clone()).min_pair(own).sum()
-        });
-        (Tensor::cat(overlaps.collect(), 0).sum() * share).reshape([1, 1])
     }
 }

@@ -4,15 +4,15 @@
 //! Batches have no padding: sequences are sorted by length, and step `t` works on the rows that
 //! are still running. Embeddings are projected once for the whole vocabulary, not at each step.
 
-use crate::decode::{Decoder, States, Step};
-use crate::device::on_device;
+mod ensemble;
+
 use crate::graph::{Direct, Graph};
 use crate::ops::{
-    AdditiveAttention, Beside, Columns, CrossEntropy, Gather, GruCell, LogSoftmax, LstmCell,
-    Maxout, Op, Span, Tanh, spans, stack,
+    AdditiveAttention, Beside, Columns, CrossEntropy, Gather, GruCell, KeyPowers, LogSoftmax,
+    LstmCell, Maxout, Op, Span, Tanh, spans,
 };
 use crate::train::{Noise, Observer, Schedule, Task, train};
-use crate::weights::{Bound, Layer, Layout, Weights};
+use crate::weights::{Bound, Layer, Layout, Resident, Weights};
 use crate::{BOUNDARY, Device, Example, Matrix, Random, Symbol};
 use rand::{Rng, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
@@ -143,7 +143,7 @@ impl<G: Graph> Recurrent<G> {
             (0..sequence.len()).map(move |at| (i, place(sequence.len(), at)))
         });
         let rows = Gather::rows(places.map(|(i, time)| packing.row(i, time)));
-        self.output(&self.graph.apply(rows, [&stack(&self.graph, &states)]))
+        self.output(&self.graph.apply(rows, [&self.graph.stack(&states)]))
     }
 }
 
@@ -197,6 +197,7 @@ struct Reading<G: Graph> {
     annotations: G::Tensor,
     /// `[source symbols, attention]`
     keys: G::Tensor,
+    key_powers: KeyPowers,
     decoder: Recurrent<G>,
     feed: Layer<G>,
     query: Layer<G>,
@@ -236,6 +237,7 @@ impl<G: Graph> Reading<G> {
             graph: graph.clone(),
             spans,
             keys: weights.layer("attention.key").apply(&annotations),
+            key_powers: KeyPowers::default(),
             annotations,
             decoder: Recurrent::new(weights, "decoder", shape.cell, shape.decoder, &target),
             feed: weights.layer("decoder.context"),
@@ -252,12 +254,16 @@ impl<G: Graph> Reading<G> {
     fn step(&self, [state, context]: &Memory<G>, fed: &[(usize, Symbol)]) -> Memory<G> {
         let input = self.feed.add_to(&self.decoder.input(fed.iter().map(|pair| pair.1)), context);
         let state = self.decoder.step(&input, state);
-        let attention =
-            AdditiveAttention(fed.iter().map(|pair| self.spans[pair.0].clone()).collect());
+        let attention = self.attention(fed.iter().map(|pair| pair.0));
         let context = self
             .graph
             .apply(attention, [&self.query(&state), &self.keys, &self.annotations, &self.scorer]);
         [state, context]
+    }
+
+    fn attention(&self, sources: impl Iterator<Item = usize>) -> AdditiveAttention {
+        let spans = sources.map(|source| self.spans[source].clone()).collect();
+        AdditiveAttention { spans, key_powers: self.key_powers.clone() }
     }
 
     fn query(&self, state: &G::Tensor) -> G::Tensor {
@@ -305,7 +311,7 @@ fn force<G: Graph>(
         states.push(memory[0].clone());
         contexts.push(memory[1].clone());
     }
-    (reading.predict(&[stack(graph, &states), stack(graph, &contexts)], &fed, &mut noise), expected)
+    (reading.predict(&[graph.stack(&states), graph.stack(&contexts)], &fed, &mut noise), expected)
 }
 
 struct Training<'a> {
@@ -372,35 +378,20 @@ impl Task for Training<'_> {
     }
 }
 
-struct RnnDecoder<G: Graph> {
-    reading: Reading<G>,
-    memory: [States<G>; 2],
-}
-
-impl<G: Graph> Decoder for RnnDecoder<G> {
-    fn advance(&mut self, steps: &[Step]) -> Matrix {
-        let graph = &self.reading.graph;
-        let fed: Vec<_> = steps.iter().map(|step| (step.source, step.symbol)).collect();
-        let memory =
-            self.reading.step(&self.memory.each_ref().map(|part| part.gather(graph, steps)), &fed);
-        let logs = self.reading.predict(&memory, &fed, &mut Noise(None));
-        self.memory.iter_mut().zip(memory).for_each(|(all, new)| all.push(new, steps.len()));
-        graph.read(&logs)
-    }
-}
-
 /// A trained network.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rnn {
     shape: RnnShape,
     symbols: usize,
     weights: Weights,
+    #[serde(skip)]
+    resident: Resident,
 }
 
 impl Rnn {
     /// [`Self::fits`] tells whether the weights are those of the shape.
     pub fn new(shape: RnnShape, symbols: usize, weights: Weights) -> Self {
-        Self { shape, symbols, weights }
+        Self { shape, symbols, weights, resident: Resident::default() }
     }
 
     /// Trains on `[train, dev]`. All symbols, [`BOUNDARY`] included, are below `symbols`.
@@ -414,7 +405,7 @@ impl Rnn {
         observer: &mut dyn Observer,
     ) -> std::io::Result<Self> {
         let task = Training { shape, symbols, train: examples, dev };
-        Ok(Self { shape, symbols, weights: train(&task, schedule, seed, device, observer)? })
+        Ok(Self::new(shape, symbols, train(&task, schedule, seed, device, observer)?))
     }
 
     /// Whether a network that was read from a file is whole, and made for this many symbols.
@@ -426,32 +417,9 @@ impl Rnn {
         &self.weights
     }
 
-    /// Reads at least one source.
-    pub fn decoder(&self, sources: &[Vec<Symbol>], device: Device) -> Box<dyn Decoder> {
-        on_device!(device, |_, graph| self.decoder_on(graph, sources))
-    }
-
-    fn decoder_on<G: Graph + 'static>(
-        &self,
-        graph: G,
-        sources: &[Vec<Symbol>],
-    ) -> Box<dyn Decoder> {
-        let weights = Bound::new(&graph, &self.weights, G::constant);
-        let (reading, memory) = Reading::new(
-            &self.shape,
-            &weights,
-            sources.iter().map(Vec::as_slice),
-            &mut Noise(None),
-        );
-        Box::new(RnnDecoder {
-            reading,
-            memory: memory.map(|part| States::new(part, sources.len())),
-        })
-    }
-
     /// For each target symbol, the attention on each source symbol and on the source's end.
     pub fn attention(&self, source: &[Symbol], target: &[Symbol]) -> Vec<Vec<f32>> {
-        let weights = Bound::new(&Direct, &self.weights, Direct::constant);
+        let weights = self.resident.on(&Direct, &self.weights);
         let (reading, mut memory) =
             Reading::new(&self.shape, &weights, [source].into_iter(), &mut Noise(None));
         let fed = [BOUNDARY].iter().chain(target).take(target.len());
@@ -459,7 +427,7 @@ impl Rnn {
             memory = reading.step(&memory, &[(0, symbol)]);
             let inputs =
                 [&reading.query(&memory[0]), &reading.keys, &reading.annotations, &reading.scorer];
-            AdditiveAttention(reading.spans.clone()).forward(inputs).1.values().to_vec()
+            reading.attention(0..1).forward(inputs).1.values().to_vec()
         })
         .collect()
     }

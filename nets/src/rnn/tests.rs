@@ -1,5 +1,5 @@
 use super::*;
-use crate::graph::Portable;
+use crate::decode::tests::follow;
 use crate::train::Decay;
 use crate::{Checkpoint, Optimizer, Status};
 use rand::SeedableRng;
@@ -30,7 +30,7 @@ pub fn keeper(epochs_left: usize) -> Keeper {
 }
 
 /// Symbol 1 is doubled, and the others are copied.
-fn examples(count: usize, seed: u64) -> Vec<Example> {
+pub fn examples(count: usize, seed: u64) -> Vec<Example> {
     let mut random = Random::seed_from_u64(seed);
     let example = |_| {
         let source: Vec<Symbol> =
@@ -44,16 +44,8 @@ fn examples(count: usize, seed: u64) -> Vec<Example> {
     (0..count).map(example).collect()
 }
 
-fn learn(
-    cell: Cell,
-    optimizer: Optimizer,
-    rate: f32,
-    epochs: usize,
-    keeper: &mut Keeper,
-) -> std::io::Result<Rnn> {
-    let shape =
-        RnnShape { cell, embedding: 8, encoder: 16, decoder: 24, attention: 16, maxout: 16 };
-    let schedule = Schedule {
+pub fn schedule(optimizer: Optimizer, rate: f32, epochs: usize) -> Schedule {
+    Schedule {
         optimizer,
         learning_rate: rate,
         warmup: 5,
@@ -65,27 +57,23 @@ fn learn(
         batch: 16,
         epochs,
         patience: epochs,
-    };
+    }
+}
+
+fn learn(
+    cell: Cell,
+    optimizer: Optimizer,
+    rate: f32,
+    epochs: usize,
+    keeper: &mut Keeper,
+) -> std::io::Result<Rnn> {
+    let shape =
+        RnnShape { cell, embedding: 8, encoder: 16, decoder: 24, attention: 16, maxout: 16 };
+    let schedule = schedule(optimizer, rate, epochs);
     Rnn::train(shape, 5, [&examples(320, 1), &examples(40, 2)], &schedule, 7, Device::Cpu, keeper)
 }
 
-/// Follows each target through a decoder, and returns the log-probabilities at every step.
-fn follow(mut decoder: Box<dyn Decoder>, examples: &[Example]) -> Vec<Vec<Vec<f32>>> {
-    let mut free = examples.len();
-    let mut all = Vec::new();
-    for (source, example) in examples.iter().enumerate() {
-        let mut state = source;
-        let rows = [BOUNDARY].iter().chain(&example.target).map(|&symbol| {
-            let logs = decoder.advance(&[Step { source, state, symbol }]);
-            (state, free) = (free, free + 1);
-            logs.values().to_vec()
-        });
-        all.push(rows.collect());
-    }
-    all
-}
-
-fn sources(examples: &[Example]) -> Vec<Vec<Symbol>> {
+pub fn sources(examples: &[Example]) -> Vec<Vec<Symbol>> {
     examples.iter().map(|example| example.source.clone()).collect()
 }
 
@@ -99,7 +87,7 @@ fn every_cell_and_optimizer_learns() {
     ] {
         let net = learn(cell, optimizer, rate, 25, &mut keeper(99)).unwrap();
         let test = examples(50, 3);
-        let logs = follow(net.decoder(&sources(&test), Device::Cpu), &test);
+        let logs = follow(Rnn::decoder(&[net], &sources(&test), Device::Cpu), &test);
         let sure = |(example, logs): &(&Example, _)| {
             let symbols = example.target.iter().chain(&[BOUNDARY]);
             symbols
@@ -121,17 +109,20 @@ fn an_interrupted_training_ends_with_the_same_weights() {
 }
 
 #[test]
-fn direct_decoding_agrees_with_burn() {
-    for cell in [Cell::Gru, Cell::Lstm] {
-        let net = learn(cell, Optimizer::Adam, 0.02, 1, &mut keeper(9)).unwrap();
-        let test = examples(5, 4);
-        let direct = follow(net.decoder(&sources(&test), Device::Cpu), &test);
-        let burn = follow(
-            net.decoder_on(Portable::<burn_ndarray::NdArray>::default(), &sources(&test)),
-            &test,
-        );
-        for (ours, burns) in direct.concat().concat().iter().zip(burn.concat().concat()) {
-            assert!((ours - burns).abs() < 1e-3, "{ours} and {burns}");
-        }
+fn an_ensemble_scores_a_target_as_the_mean_of_its_networks_steps() {
+    let nets = [Cell::Gru, Cell::Lstm]
+        .map(|cell| learn(cell, Optimizer::Adam, 0.02, 1, &mut keeper(9)).unwrap());
+    let (sources, targets) = (sources(&examples(3, 4)), examples(30, 5));
+    let targets = targets.into_iter().map(|it| it.target).chain([vec![]]);
+    let targets = Vec::from_iter((0..3).cycle().zip(targets));
+    let scores = Rnn::score(&nets, &sources, &targets, Device::Cpu);
+    for ((source, target), score) in targets.into_iter().zip(scores) {
+        let example = [Example { source: sources[source].clone(), target, weight: 1.0 }];
+        let own = nets.chunks(1).map(|net| {
+            let logs = follow(Rnn::decoder(net, &sources[source..=source], Device::Cpu), &example);
+            let symbols = example[0].target.iter().chain(&[BOUNDARY]);
+            symbols.zip(&logs[0]).map(|(&symbol, logs)| logs[symbol as usize]).sum::<f32>()
+        });
+        assert!((own.sum::<f32>() / 2.0 - score).abs() < 1e-4);
     }
 }

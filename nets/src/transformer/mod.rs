@@ -7,16 +7,16 @@ mod tests;
 pub(crate) use layers::Pass;
 pub use layers::Stack;
 
-use crate::decode::{Decoder, Step};
+use crate::decode::{Best, Decoder, Step};
 use crate::device::on_device;
-use crate::graph::{Direct, Graph};
+use crate::graph::{Direct, Graph, Inference};
 use crate::matrix::sigmoid;
 use crate::ops::{
     Add, Append, Beside, Blend, Coverage, CrossEntropy, Heads, LogSoftmax, MeanOfHeads, Point,
     Span, spans,
 };
 use crate::train::{Noise, Observer, Schedule, Task, by_tokens, train};
-use crate::weights::{Bound, Layout, Weights};
+use crate::weights::{Bound, Layout, Resident, Weights};
 use crate::{BOUNDARY, Device, Example, Matrix, Random, Symbol};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -245,7 +245,8 @@ impl Task for Training<'_> {
 
 /// Keeps the keys and values of the outputs so far, but only for the states of the latest step.
 struct Cached<G: Graph> {
-    weights: Bound<G>,
+    weights: Arc<Bound<G>>,
+    symbols: usize,
     reading: Reading<G>,
     /// For each layer; empty before the first step.
     cache: Vec<[G::Tensor; 2]>,
@@ -254,8 +255,8 @@ struct Cached<G: Graph> {
     pasts: Arc<[Span]>,
 }
 
-impl<G: Graph> Decoder for Cached<G> {
-    fn advance(&mut self, steps: &[Step]) -> Matrix {
+impl<G: Inference> Decoder for Cached<G> {
+    fn advance(&mut self, steps: &[Step], count: usize) -> Best {
         let graph = &self.weights.graph;
         let earlier: Vec<Span> =
             steps.iter().map(|step| self.pasts[step.state - self.first].clone()).collect();
@@ -275,7 +276,7 @@ impl<G: Graph> Decoder for Cached<G> {
         let mut pass = Pass { weights: &self.weights, noise: Noise(None) };
         let logs = self.reading.predict(&mut pass, &fed, recall).logs;
         (self.cache, self.first, self.pasts) = (cache, self.first + self.pasts.len(), fed.pasts);
-        graph.read(&logs)
+        graph.best(&logs, count.min(self.symbols))
     }
 }
 
@@ -284,12 +285,14 @@ impl<G: Graph> Decoder for Cached<G> {
 pub struct Transformer {
     shape: TransformerShape,
     weights: Weights,
+    #[serde(skip)]
+    resident: Resident,
 }
 
 impl Transformer {
     /// [`Self::fits`] tells whether the weights are those of the shape.
     pub fn new(shape: TransformerShape, weights: Weights) -> Self {
-        Self { shape, weights }
+        Self { shape, weights, resident: Resident::default() }
     }
 
     /// As [`crate::Rnn::train`], but the schedule's `batch` counts symbols, and weights are ignored.
@@ -303,7 +306,7 @@ impl Transformer {
         observer: &mut dyn Observer,
     ) -> std::io::Result<Self> {
         let task = Training { shape, symbols, train: examples, dev };
-        Ok(Self { shape, weights: train(&task, schedule, seed, device, observer)? })
+        Ok(Self::new(shape, train(&task, schedule, seed, device, observer)?))
     }
 
     /// Whether a network that was read from a file is whole, and has this shape and these symbols.
@@ -318,7 +321,7 @@ impl Transformer {
     /// For each symbol of the target and for its end: the attention on each symbol of the source and
     /// on its end, and for a pointer-generator the probability of copying.
     pub fn attention(&self, example: &Example) -> (Matrix, Option<Vec<f32>>) {
-        let weights = Bound::new(&Direct, &self.weights, Direct::constant);
+        let weights = self.resident.on(&Direct, &self.weights);
         let pass = Pass { weights: &weights, noise: Noise(None) };
         let (Prediction { attention, gates, .. }, ..) = force(self.shape, pass, &[example]);
         (attention, gates.map(|gates| gates.values().iter().map(|gate| sigmoid(-gate)).collect()))
@@ -334,19 +337,20 @@ impl Transformer {
         on_device!(device, |_, graph| self.decoder_on(graph, sources, only))
     }
 
-    fn decoder_on<G: Graph + 'static>(
+    fn decoder_on<G: Inference>(
         &self,
         graph: G,
         sources: &[Vec<Symbol>],
         only: Option<Half>,
     ) -> Box<dyn Decoder> {
-        let weights = Bound::new(&graph, &self.weights, G::constant);
+        let weights = self.resident.on(&graph, &self.weights);
         let mut pass = Pass { weights: &weights, noise: Noise(None) };
         let reading = Reading {
             only,
             ..Reading::new(self.shape, &mut pass, sources.iter().map(Vec::as_slice))
         };
         let pasts = sources.iter().map(|_| 0..0).collect();
-        Box::new(Cached { weights, reading, cache: Vec::new(), first: 0, pasts })
+        let symbols = self.weights.0["embedding"].height();
+        Box::new(Cached { weights, symbols, reading, cache: Vec::new(), first: 0, pasts })
     }
 }

@@ -1,6 +1,6 @@
 use super::*;
-use crate::graph::{Direct, Portable};
-use crate::rnn::tests::keeper;
+use crate::decode::tests::follow;
+use crate::rnn::tests::{keeper, sources};
 use crate::{Classifier, ClassifierShape, Decay, Encoder, Optimizer};
 use rand::{Rng, SeedableRng};
 
@@ -46,31 +46,6 @@ fn learn(variant: Variant, stack: Stack, epochs: usize) -> Transformer {
         .unwrap()
 }
 
-/// Follows all targets at once, and returns each one's log-probabilities at every step.
-fn follow(mut decoder: Box<dyn Decoder>, examples: &[Example]) -> Vec<Vec<Vec<f32>>> {
-    let first = |source| Step { source, state: source, symbol: BOUNDARY };
-    let (mut steps, mut free) = (Vec::from_iter((0..examples.len()).map(first)), examples.len());
-    let mut all = vec![Vec::new(); examples.len()];
-    while !steps.is_empty() {
-        let logs = decoder.advance(&steps);
-        let next = steps.iter().zip(logs.rows()).filter_map(|(&Step { source, .. }, logs)| {
-            all[source].push(logs.to_vec());
-            free += 1;
-            Some(Step {
-                source,
-                state: free - 1,
-                symbol: *examples[source].target.get(all[source].len() - 1)?,
-            })
-        });
-        steps = next.collect();
-    }
-    all
-}
-
-fn sources(examples: &[Example]) -> Vec<Vec<Symbol>> {
-    examples.iter().map(|example| example.source.clone()).collect()
-}
-
 /// How many targets get more than half of the probability at every step.
 fn right(net: &Transformer, only: Option<Half>, test: &[Example]) -> usize {
     let all = follow(net.decoder(&sources(test), only, Device::Cpu), test);
@@ -106,18 +81,14 @@ fn every_variant_learns_and_only_a_pointer_copies_unseen_symbols() {
 }
 
 #[test]
-fn cached_decoding_agrees_with_the_whole_pass_and_with_burn() {
+fn cached_decoding_agrees_with_the_whole_pass() {
     let (net, test) =
         (learn(Variant::Pointer, Stack { layers: 2, ..STACK }, 1), examples(5, 50, 4));
-    let pass =
-        Pass { weights: &Bound::new(&Direct, &net.weights, Direct::constant), noise: Noise(None) };
+    let pass = Pass { weights: &Bound::constant(&Direct, &net.weights), noise: Noise(None) };
     let (Prediction { logs: whole, .. }, ..) = force(net.shape, pass, &Vec::from_iter(&test));
-    let burn = net.decoder_on(Portable::<burn_ndarray::NdArray>::default(), &sources(&test), None);
-    for decoder in [net.decoder(&sources(&test), None, Device::Cpu), burn] {
-        let cached = follow(decoder, &test).concat().concat();
-        assert_eq!(cached.len(), whole.values().len());
-        assert!(cached.iter().zip(whole.values()).all(|(a, b)| (a - b).abs() < 2e-3));
-    }
+    let cached = follow(net.decoder(&sources(&test), None, Device::Cpu), &test).concat().concat();
+    assert_eq!(cached.len(), whole.values().len());
+    assert!(cached.iter().zip(whole.values()).all(|(a, b)| (a - b).abs() < 2e-3));
 }
 
 #[test]

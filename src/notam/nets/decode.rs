@@ -58,8 +58,9 @@ impl Rewriter<'_> {
                 let sources: Vec<_> =
                     pieces.iter().map(|piece| subwords.encode(piece.text)).collect();
                 let net = self.transformer.decoder(&sources, *only, self.device);
+                let tries = if own_digits { 2 * beam } else { beam };
                 let mut scorers: Vec<Box<dyn Scorer>> =
-                    vec![Box::new(NetScorer::new(vec![net], &alphabet, pieces.len()))];
+                    vec![Box::new(NetScorer::new(net, &alphabet, pieces.len(), tries))];
                 if own_digits {
                     scorers.push(Box::new(OwnDigits {
                         subwords,
@@ -68,8 +69,7 @@ impl Rewriter<'_> {
                 }
                 let weights = &[0.0, 0.0, 1.0, 1.0][..2 + scorers.len()];
                 let longest = sources.iter().map(|source| 2 * source.len() + 16).collect();
-                let mut growth =
-                    BySymbol::new(None, longest, if own_digits { 2 * beam } else { beam });
+                let mut growth = BySymbol::new(None, longest);
                 let lists =
                     Search::new(scorers, weights, Limits { beam, margin: 12.0, outputs: beam })
                         .run(&mut growth, pieces.len());

@@ -108,6 +108,7 @@ pub fn rankers(bytes: &[u8], sources: &Sources) -> Decoded<StoredRankers> {
     Ok(StoredRankers {
         proposers: proposers.map(String::from).into(),
         csmt_weights: old.csmt_weights,
+        rival: 0.0,
         prior: old.prior.named(&prior, "spelling.edits")?,
         fusion: old.fusion.map(|ranker| ranker.named(fusion, "")).transpose()?,
         context: old.context.named(&context, "surroundings surroundings.traits merge.tokens")?,

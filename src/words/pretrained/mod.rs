@@ -15,6 +15,7 @@ pub use reading::{Reading, probability};
 use super::features::{self, Choice, Doubt, Features, Rescoring, Rival};
 use super::rank::context::{Decided, Scored};
 use super::rank::{Calibration, Misfit, Ranker, StoredRanker, normalize};
+use normwerk_nets::Device;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -52,10 +53,11 @@ impl Rescorer {
     pub fn choices<T: Send>(
         &self,
         segments: &[&Decided],
+        device: Device,
         take: impl Fn([usize; 2], [Choice; 2], &[Reading]) -> T + Sync,
     ) -> Vec<T> {
         let units = Vec::from_iter(segments.iter().map(|segment| &segment.units[..]));
-        self.checkpoint.read_rivals(&units, self.any_case, |[segment, unit], readings| {
+        self.checkpoint.read_rivals(&units, self.any_case, device, |[segment, unit], readings| {
             let forms = &units[segment][unit][..readings.len()];
             let none =
                 (1.0 - forms.iter().map(|form| form.probability).sum::<f32>()).max(1e-4).ln();
@@ -86,12 +88,12 @@ impl Rescorer {
 
     /// Gives the units in doubt their new probabilities, and keeps only the forms that were read.
     /// `caution` favours the forms that change nothing.
-    pub fn rescore(&self, segments: &mut [&mut Decided], caution: f32) {
+    pub fn rescore(&self, segments: &mut [&mut Decided], caution: f32, device: Device) {
         let shown = Vec::from_iter(segments.iter().map(|segment| &**segment));
         let judge = |at, choices, readings: &[Reading]| {
             (at, self.scores(choices), Vec::from_iter(readings.iter().map(Reading::probability)))
         };
-        for ([segment, unit], mut scores, read) in self.choices(&shown, judge) {
+        for ([segment, unit], mut scores, read) in self.choices(&shown, device, judge) {
             let forms: &mut Vec<Scored> = &mut segments[segment].units[unit];
             forms.truncate(scores.len() - 1);
             self.calibration.apply(&mut scores);

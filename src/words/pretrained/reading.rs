@@ -7,7 +7,7 @@
 use super::checkpoint::{Checkpoint, MOST_PIECES};
 use crate::text::case::ends_sentence;
 use crate::words::rank::context::Scored;
-use normwerk_nets::{Row, Symbol};
+use normwerk_nets::{Device, Row, Symbol};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -140,6 +140,7 @@ impl Checkpoint {
         &self,
         segments: &[&[Vec<Scored>]],
         any_case: bool,
+        device: Device,
         take: impl Fn([usize; 2], Vec<Reading>) -> T + Sync,
     ) -> Vec<T> {
         let windows = segments.par_iter().enumerate();
@@ -153,8 +154,8 @@ impl Checkpoint {
         let read = |windows: &[Window]| {
             let mut batch = Batch::default();
             windows.iter().for_each(|window| batch.add(window, self.marks));
-            let states = self.bert.encode(&batch.rows, &batch.wanted);
-            let odds = self.bert.predict(&states, &batch.asked);
+            let states = self.bert.encode(&batch.rows, &batch.wanted, device);
+            let odds = self.bert.predict(&states, &batch.asked, device);
             let gaps = batch.gaps.into_iter().map(|gap| {
                 let mut masked = odds[gap.mask].iter().copied();
                 let reading = |rows: Range<usize>| {

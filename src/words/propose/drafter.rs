@@ -2,14 +2,11 @@
 
 use super::candidate::Evidence;
 use super::word::{Fluency, Form, Proposer, Word};
-use crate::search::{END, Hypothesis, Limits, Scorer, Symbol, dot, spell, symbols};
+use crate::search::{END, Hypothesis, Scorer, Symbol, dot, spell, symbols};
 use crate::text::{edit_distance, keeps_numbers, squeeze};
 use crate::words::csmt;
 use crate::words::knowledge::Sources;
-use crate::words::settings::{Full, Part};
-
-/// How far a hypothesis of CSMT may be behind the best.
-const CSMT_MARGIN: f32 = 8.0;
+use crate::words::settings::Part;
 
 /// Finds the forms of one unit after another.
 pub struct Drafter<'a> {
@@ -22,14 +19,9 @@ pub struct Drafter<'a> {
 impl<'a> Drafter<'a> {
     pub fn new(sources: &'a Sources<'a>, proposers: &'a [&'static dyn Proposer]) -> Self {
         let Sources { knowledge, models, weights, settings, .. } = sources;
-        let decoder = csmt::Decoder::new(&knowledge.table, models, weights, Self::limits(settings));
+        let decoder = csmt::Decoder::proposing(&knowledge.table, models, weights, settings);
         let scorers = models.iter().map(|model| model.scorer(false)).collect();
         Self { sources, proposers, decoder, scorers }
-    }
-
-    /// Of CSMT as a proposer.
-    pub fn limits(settings: &Full) -> Limits {
-        Limits { beam: settings.beam, margin: CSMT_MARGIN, outputs: settings.beam }
     }
 
     fn fluency(&mut self, text: &str) -> Fluency {

@@ -19,6 +19,7 @@ mod word;
 
 pub use candidate::{Candidate, Evidence, Proposals};
 pub use drafter::Drafter;
+pub use networks::Networks;
 pub use word::{Form, Proposer, Word};
 
 /// Every proposer.
@@ -26,7 +27,7 @@ pub const PROPOSERS: &[&dyn Proposer] = &[
     &lexicon::Lexicon,
     &copy::Copy,
     &csmt::Csmt,
-    &networks::Networks,
+    &Networks,
     &corrections::Corrections,
     &neighbours::Neighbours,
     &inflections::Inflections,

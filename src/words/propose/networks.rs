@@ -4,6 +4,12 @@ use super::word::{Proposer, Word};
 
 pub struct Networks;
 
+impl Networks {
+    pub fn is(proposer: &&dyn Proposer) -> bool {
+        proposer.name() == Self.name()
+    }
+}
+
 impl Proposer for Networks {
     fn name(&self) -> &'static str {
         "networks"

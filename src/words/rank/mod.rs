@@ -5,6 +5,7 @@
 
 mod calibration;
 pub mod context;
+mod fusion;
 pub mod prior;
 mod ranker;
 mod rankers;

@@ -16,6 +16,8 @@ pub struct Rankers {
     pub prior: Ranker,
     /// Adds the networks' opinion of new words.
     pub fusion: Option<Ranker>,
+    /// The least probability of a candidate that the networks score.
+    pub rival: f32,
     pub context: Ranker,
     /// None if the corpus has no capitals.
     pub casing: Option<Ranker>,

@@ -29,14 +29,19 @@ pub struct GoldWord<'a> {
 }
 
 impl GoldWord<'_> {
-    pub fn example(&self, forms: &[(String, Evidence)], choice: Choice) -> Example {
+    /// How much each form counts as right, and last "none of these".
+    pub fn right(&self, forms: &[(String, Evidence)]) -> Vec<f32> {
         let mut right = vec![0.0; forms.len() + 1];
         let total: f32 = self.gold.iter().map(|gold| gold.1).sum();
         for (form, count) in &self.gold {
             right[forms.iter().position(|other| other.0 == *form).unwrap_or(forms.len())] +=
                 count / total.max(1.0).sqrt();
         }
-        Example { choice, right }
+        right
+    }
+
+    pub fn example(&self, forms: &[(String, Evidence)], choice: Choice) -> Example {
+        Example { choice, right: self.right(forms) }
     }
 }
 
@@ -79,6 +84,10 @@ impl<'a> Fold<'a> {
             fold.sentences.push(tokenized);
         }
         fold
+    }
+
+    pub fn units(&self) -> usize {
+        self.sentences.iter().map(|it| it.sentence.pairs.len()).sum()
     }
 
     fn word(&mut self, source: &'a str) -> &mut GoldWord<'a> {

@@ -6,7 +6,6 @@ use super::raw_text::Guesses;
 use super::tuning::DevWords;
 use crate::Result;
 use crate::engine::{Progress, System, TrainingRun};
-use crate::search::Limits;
 use crate::text::{LONGEST_WORD, Sentence, squeeze};
 use crate::words::csmt;
 use crate::words::knowledge::Knowledge;
@@ -15,7 +14,6 @@ use crate::words::lexicon::Lexicon;
 use crate::words::model::WordModel;
 use crate::words::neural::{self, Ensemble, Tuned};
 use crate::words::pretrained::Checkpoint;
-use crate::words::propose::Drafter;
 use crate::words::protection::Exceptions;
 use crate::words::settings::Settings;
 use normwerk_nets::Schedule;
@@ -92,10 +90,8 @@ impl Job<'_> {
         let new = DevWords::new(&dev_lexicon, &words.knowledge, config.tuning.words, |key| {
             words.knowledge.lexicon.forms(key).is_empty()
         });
-        let proposing =
-            words.tune_csmt(System::Full, &new, Drafter::limits(&config.full), run.seed);
-        words.csmt_weights =
-            words.tune_csmt(System::Csmt, &all, words.csmt_limits(config.csmt.beam), run.seed);
+        let proposing = words.tune_csmt(System::Full, &new, run.seed);
+        words.csmt_weights = words.tune_csmt(System::Csmt, &all, run.seed);
 
         let spellings =
             self.guesses.beside(words.knowledge.lexicon.spellings(config.damping, config.protect));
@@ -147,6 +143,7 @@ impl Job<'_> {
             checkpoint: self.checkpoint.cloned(),
             step: &step,
             seed: run.seed,
+            device: run.device,
         };
         (words.rankers, words.rescorer) = jackknife.run();
         Ok(words)
@@ -155,19 +152,18 @@ impl Job<'_> {
 
 impl WordModel {
     /// As a proposer, CSMT gets words whose lengthened letters are cut.
-    fn tune_csmt(&self, system: System, dev: &DevWords, limits: Limits, seed: u64) -> Vec<f32> {
-        let models = self.models(system);
-        dev.tune(&csmt::first_weights(&models), &self.settings.tuning, seed, |weights, keys| {
-            let mut decoder = csmt::Decoder::new(&self.knowledge.table, &models, weights, limits);
-            keys.iter()
-                .map(|key| {
-                    if system == System::Full {
-                        decoder.decode(&squeeze(key, 2))
-                    } else {
-                        decoder.decode(key)
-                    }
-                })
-                .collect()
+    fn tune_csmt(&self, system: System, dev: &DevWords, seed: u64) -> Vec<f32> {
+        let (models, table, settings) =
+            (self.models(system), &self.knowledge.table, &self.settings);
+        dev.tune(&csmt::first_weights(&models), &settings.tuning, seed, |weights, keys| {
+            if system == System::Full {
+                let mut decoder = csmt::Decoder::proposing(table, &models, weights, &settings.full);
+                keys.iter().map(|key| decoder.decode(&squeeze(key, 2))).collect()
+            } else {
+                let limits = self.csmt_limits(settings.csmt.beam);
+                let mut decoder = csmt::Decoder::new(table, &models, weights, limits);
+                keys.iter().map(|key| decoder.decode(key)).collect()
+            }
         })
     }
 }

@@ -6,6 +6,7 @@
 pub mod base;
 mod data;
 mod fold;
+mod fusion;
 mod job;
 mod language_models;
 mod rankers;

@@ -3,14 +3,15 @@
 use super::fold::Fold;
 use crate::text::Sentence;
 use crate::words::features::{self, Choice, FeatureSet};
-use crate::words::knowledge::{Knowledge, Sources, Token};
+use crate::words::knowledge::{Knowledge, Sources};
 use crate::words::languages::{self, LANGUAGES, Margins, STANDARD};
 use crate::words::neural;
 use crate::words::pretrained::{Checkpoint, Rescorer};
-use crate::words::propose::{PROPOSERS, Proposals};
-use crate::words::rank::prior::{self, Ranked};
+use crate::words::propose::{Networks, PROPOSERS, Proposals};
+use crate::words::rank::prior::Ranked;
 use crate::words::rank::{Calibration, Example, Hyperparameters, Ranker, Rankers, context};
 use crate::words::settings::{Full, Part};
+use normwerk_nets::Device;
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -39,6 +40,7 @@ pub struct Jackknife<'a> {
     /// Hears that a step has begun.
     pub step: &'a (dyn Fn(&'static str) + Sync),
     pub seed: u64,
+    pub device: Device,
 }
 
 /// For each language, the least margin at which leaving it alone loses at most one change in 2,000.
@@ -96,6 +98,8 @@ impl Jackknife<'_> {
             csmt_weights: self.weights.to_vec(),
             ..Rankers::default()
         };
+        // Beside CSMT's candidates, the networks' own add nothing.
+        rankers.proposers.retain(|it| !(Networks::is(it) && self.settings.uses(Part::Csmt)));
         rankers.merges_units = self.train.iter().any(|sentence| sentence.merged_units);
 
         // The context ranker must see priors that are no surer than they will be of unseen text, so
@@ -130,9 +134,9 @@ impl Jackknife<'_> {
             .collect();
         let (dev, unseen_prior) =
             (&folds[count], if self.learn_dev { &halves[count % 2] } else { &prior });
-        let (fusion, dev_table) = self.fuse(dev, &rankers, unseen_prior);
-        rankers.fusion = fusion;
-        tables.push(dev_table);
+        let nets = self.nets.filter(|_| self.settings.uses(Part::Neural));
+        let parameters = Hyperparameters { epochs: 20, rates: [0.1, 0.0], ..self.linear() };
+        tables.push(super::fusion::train(dev, &mut rankers, unseen_prior, nets, parameters));
         rankers.prior = prior;
         let words = || tables.iter().flatten();
         rankers.from_list = 10 * words().filter(|word| word.seen > 0.0).count() < words().count();
@@ -189,7 +193,7 @@ impl Jackknife<'_> {
                 }
             }
             let untrained = Rescorer::untrained(checkpoint, casing.is_none());
-            super::rescorer::train(untrained, &train, &dev, self.seed)
+            super::rescorer::train(untrained, &train, &dev, self.seed, self.device)
         });
         (rankers.context, rankers.casing) = (with_dev.unwrap_or(context), casing);
 
@@ -198,37 +202,6 @@ impl Jackknife<'_> {
             rankers.margins = margins(self.knowledge, &folds, &tables);
         }
         (rankers, rescorer)
-    }
-
-    /// The networks have seen every fold, so only the dev set can say how much they count.
-    fn fuse(
-        &self,
-        dev: &Fold,
-        rankers: &Rankers,
-        prior: &Ranker,
-    ) -> (Option<Ranker>, Vec<Proposals>) {
-        let nets = self.nets.filter(|_| self.settings.uses(Part::Neural));
-        let tokens: Vec<&Token> = dev.words.values().map(|word| &word.token).collect();
-        let ranked = tokens
-            .par_chunks(neural::Decoder::BATCH)
-            .flat_map_iter(|tokens| prior::rank(&dev.sources, (rankers, prior), nets, tokens));
-        let mut ranked: Vec<Ranked> = ranked.collect();
-        let examples = dev.words.values().zip(&ranked).filter_map(|(word, ranked)| {
-            Some(word.example(&ranked.forms, ranked.fusion(&rankers.features)?))
-        });
-        let examples: Vec<Example> = examples.collect();
-        let parameters = Hyperparameters { epochs: 20, rates: [0.1, 0.0], ..self.linear() };
-        let fusion = (examples.len() >= 30)
-            .then(|| Ranker::train(&examples.iter().collect::<Vec<_>>(), parameters));
-        ranked.iter_mut().for_each(|ranked| ranked.fuse(&rankers.features, fusion.as_ref()));
-        (
-            fusion,
-            ranked
-                .into_iter()
-                .zip(tokens)
-                .map(|(ranked, token)| ranked.prune(token, &dev.sources))
-                .collect(),
-        )
     }
 
     fn casing<'f>(

@@ -4,12 +4,13 @@ use super::fold::Judged;
 use crate::words::features::Choice;
 use crate::words::pretrained::{Reading, Rescorer};
 use crate::words::rank::{Calibration, Example, Hyperparameters, Ranker};
+use normwerk_nets::Device;
 
 /// More training units than this take long to read, and teach little more.
 const MOST_UNITS: usize = 70_000;
 
 /// For each unit in doubt, the example for the ranker and that for the head.
-fn examples(rescorer: &Rescorer, sentences: &[Judged]) -> Vec<[Example; 2]> {
+fn examples(rescorer: &Rescorer, sentences: &[Judged], device: Device) -> Vec<[Example; 2]> {
     let decided = Vec::from_iter(sentences.iter().map(|sentence| &sentence.decided));
     let example = |[sentence, unit]: [usize; 2], choices: [Choice; 2], _: &[Reading]| {
         let (Judged { decided, targets, weight }, none) =
@@ -18,17 +19,24 @@ fn examples(rescorer: &Rescorer, sentences: &[Judged]) -> Vec<[Example; 2]> {
         let right = decided.units[unit][..none].iter().position(|form| form.text == target);
         Some(choices.map(|choice| Example::new(choice, right.unwrap_or(none), *weight)))
     };
-    rescorer.choices(&decided, example).into_iter().flatten().collect()
+    rescorer.choices(&decided, device, example).into_iter().flatten().collect()
 }
 
-pub fn train(rescorer: Rescorer, train: &[Judged], dev: &[Judged], seed: u64) -> Rescorer {
+pub fn train(
+    rescorer: Rescorer,
+    train: &[Judged],
+    dev: &[Judged],
+    seed: u64,
+    device: Device,
+) -> Rescorer {
     let mut units = 0;
     let is_needed = |sentence: &&Judged| {
         units += sentence.targets.len();
         units <= MOST_UNITS
     };
     let train = &train[..train.iter().take_while(is_needed).count()];
-    let (mut train, mut dev) = (examples(&rescorer, train), examples(&rescorer, dev));
+    let (mut train, mut dev) =
+        (examples(&rescorer, train, device), examples(&rescorer, dev, device));
     let learn = |examples: &[[Example; 2]], which: usize, (hidden, epochs, rate)| {
         let parameters =
             Hyperparameters { weights: 1, hidden, epochs, rates: [rate, 0.0], dropout: 0.0, seed };
