@@ -192,11 +192,40 @@ impl Kernel for pulp::x86::V3 {
     }
 }
 
+#[cfg(target_arch = "aarch64")]
+impl Kernel for pulp::aarch64::Neon {
+    #[inline(always)]
+    fn multiply(self, block: &[Pairs<BLOCK>], panel: &[Pairs<PANEL>]) -> Sums {
+        use pulp::cast;
+        use std::arch::aarch64::{int16x8_t, int32x4_t};
+        let (neon, mut sums): (_, [[[int32x4_t; 2]; 2]; BLOCK]) =
+            (self.neon, cast(Sums::default()));
+        for (rows, &columns) in block.iter().zip(panel) {
+            let halves: [[int16x8_t; 2]; 2] = cast(columns);
+            for (half, [a, b]) in halves.into_iter().enumerate() {
+                let (firsts, seconds) = (neon.vuzp1q_s16(a, b), neon.vuzp2q_s16(a, b));
+                for (sums, &[first, second]) in sums.iter_mut().zip(rows) {
+                    let [low, high] = &mut sums[half];
+                    *low = neon.vmlal_n_s16(*low, neon.vget_low_s16(firsts), first);
+                    *low = neon.vmlal_n_s16(*low, neon.vget_low_s16(seconds), second);
+                    *high = neon.vmlal_high_n_s16(*high, firsts, first);
+                    *high = neon.vmlal_high_n_s16(*high, seconds, second);
+                }
+            }
+        }
+        cast(sums)
+    }
+}
+
 /// `start` plus the product of each line of `left` with each of `right`. `start` has one row, or one
 /// for each line of `left`. A row of the result does not depend on the other lines of `left`.
 pub(crate) fn product(left: &Left, right: &Right, start: &[f32]) -> Matrix {
+    #[cfg(target_arch = "aarch64")]
+    use pulp::aarch64::Neon as Simd;
     #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = pulp::x86::V3::try_new() {
+    use pulp::x86::V3 as Simd;
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    if let Some(simd) = Simd::try_new() {
         return simd.vectorize(crate::matrix::once(
             #[inline(always)]
             || simd.product(left, right, start),
