@@ -40,12 +40,14 @@ impl<B: Backend> Norm<B> {
     }
 }
 
+type Block<B> = ([Linear<B>; 6], [Norm<B>; 2]);
+
 pub struct Bert<B: Backend> {
     heads: usize,
     embeddings: Tensor<B, 2>,
     positions: Tensor<B, 2>,
     embedding_norm: Norm<B>,
-    blocks: Vec<([Linear<B>; 6], [Norm<B>; 2])>,
+    blocks: Vec<Block<B>>,
     transform: Linear<B>,
     transform_norm: Norm<B>,
     prediction: Linear<B>,
