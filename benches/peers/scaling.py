@@ -61,10 +61,10 @@ def training(bench: Bench) -> Iterator[Row]:
     if not bench.options.released:
         return
     corpus: list[object] = [bench.archimob / "train.tsv", "--dev", bench.archimob / "dev.tsv"]
-    options = ["--threads", THREADS, "--device", "cpu", "-o", bench.scratch / "timed.model"]
+    options = ["--threads", THREADS, "--device", "cpu", "-o"]
     released, ours = (
-        bench.once(program, "train", *corpus, *options, "--force")[0]
-        for program in (bench.options.released, bench.normwerk)
+        bench.once(program, "train", *corpus, *options, bench.scratch / f"timed-{at}.model")[0]
+        for at, program in enumerate((bench.options.released, bench.normwerk))
     )
     yield Row(
         f"`train`, `default`, on ArchiMob, {THREADS} threads",

@@ -187,6 +187,31 @@ pub(crate) fn add_scaled(sum: &mut [f32], factor: f32, values: &[f32]) {
     sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }
 
+/// Appends the weighted sum of rows that are `width` long and `stride` apart. `PART` of its columns at
+/// a time stay in registers.
+#[inline(always)]
+pub(crate) fn blend<const PART: usize>(
+    sums: &mut Vec<f32>,
+    weights: &[f32],
+    rows: &[f32],
+    [width, stride]: [usize; 2],
+) {
+    for first in (0..width - width % PART).step_by(PART) {
+        let mut sum = [0.0; PART];
+        for (at, &weight) in weights.iter().enumerate() {
+            let row: &[f32; PART] = rows[at * stride + first..].first_chunk().expect("whole rows");
+            for lane in 0..PART {
+                sum[lane] += weight * row[lane];
+            }
+        }
+        sums.extend(sum);
+    }
+    for column in width - width % PART..width {
+        let cells = weights.iter().zip(rows[column..].iter().step_by(stride));
+        sums.push(cells.map(|(a, b)| a * b).sum());
+    }
+}
+
 /// Folds in independent lanes, so that the loop is vectorized.
 #[inline(always)]
 fn reduce(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32 {

@@ -13,7 +13,7 @@ mod shapes;
 pub mod spelling;
 pub mod tokenize;
 
-pub use distance::edit_distance;
+pub use distance::{difference, edit_distance};
 pub use normwerk_formats::spelling::{compose, covers, fold, prefix};
 pub use normwerk_formats::{
     Alternative, Category, Normalized, NormalizedUnit, Outcome, Segment, Unit,

@@ -1,7 +1,7 @@
 //! Attention over sequences that lie one after another in a matrix, without padding.
 
 use super::{Op, Sums};
-use crate::matrix::{Matrix, add_scaled, dot, exp, softmax, vectorized};
+use crate::matrix::{Matrix, add_scaled, blend, dot, exp, softmax, vectorized};
 use std::sync::{Arc, OnceLock};
 
 /// The rows of one sequence.
@@ -44,24 +44,6 @@ fn activate(hidden: &mut [f32], query: &[f32], key: &[f32]) {
     }
 }
 
-/// Appends the weighted sum of the first rows of `values`. Its parts stay in registers.
-#[inline(always)]
-fn blend(sums: &mut Vec<f32>, weights: &[f32], values: &[f32], width: usize) {
-    const PART: usize = 32;
-    for first in (0..width - width % PART).step_by(PART) {
-        let mut sum = [0.0; PART];
-        for (at, &weight) in weights.iter().enumerate() {
-            add_scaled(&mut sum, weight, &values[at * width + first..][..PART]);
-        }
-        sums.extend_from_slice(&sum);
-    }
-    for column in width - width % PART..width {
-        sums.push(
-            weights.iter().zip(values[column..].iter().step_by(width)).map(|(a, b)| a * b).sum(),
-        );
-    }
-}
-
 vectorized! {
     fn attend(spans: &[Span], inputs: [&Matrix; 4], weights: &mut Matrix) -> Matrix {
         let [queries, keys, values, scorer] = inputs;
@@ -74,7 +56,7 @@ vectorized! {
                 *weight = dot(&hidden, scorer.values());
             }
             softmax(weights);
-            blend(&mut contexts, weights, &values.values()[span.start * width..], width);
+            blend::<32>(&mut contexts, weights, &values.values()[span.start * width..], [width; 2]);
         }
         Matrix::new(spans.len(), width, contexts)
     }

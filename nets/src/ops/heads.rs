@@ -7,7 +7,7 @@ mod kernels;
 
 use super::{Op, Span, Sums};
 use crate::matrix::{Matrix, add_scaled, dot, softmax, vectorized};
-use kernels::{Products, Spread};
+use kernels::{Products, Spread, at_queries};
 use pulp::Arch;
 use std::sync::Arc;
 
@@ -29,14 +29,13 @@ impl Heads {
 
     /// For each query, the weighted sum of its keys' rows.
     fn at_queries(&self, weights: &Matrix, keys: &Matrix) -> Matrix {
-        let to = Matrix::zeros(weights.height(), keys.width());
-        Arch::new().dispatch(Spread { heads: self, weights, from: keys, to, reverse: false })
+        at_queries(self, weights, keys)
     }
 
     /// For each of the `keys`, the weighted sum of its queries' rows.
     fn at_keys(&self, weights: &Matrix, queries: &Matrix, keys: &Matrix) -> Matrix {
         let to = keys.zeros_like();
-        Arch::new().dispatch(Spread { heads: self, weights, from: queries, to, reverse: true })
+        Arch::new().dispatch(Spread { heads: self, weights, from: queries, to })
     }
 
     /// The used part of each head's block, in a matrix of weights.

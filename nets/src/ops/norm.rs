@@ -1,7 +1,7 @@
 //! Layer normalization, and pooling.
 
 use super::{Op, Span, Sums};
-use crate::matrix::{Matrix, add_scaled, dot, sum};
+use crate::matrix::{Matrix, add_scaled, dot, sum, vectorized};
 
 /// Gives each row mean 0 and variance 1, and then a gain and a bias. The gain is stored less 1.
 #[derive(Debug)]
@@ -12,23 +12,31 @@ impl LayerNorm {
 }
 
 /// Returns what the row was divided by.
+#[inline(always)]
 fn standardize(row: &mut [f32]) -> f32 {
     let mean = sum(row) / row.len() as f32;
     row.iter_mut().for_each(|x| *x -= mean);
     let deviation = (dot(row, row) / row.len() as f32 + LayerNorm::EPSILON).sqrt();
-    row.iter_mut().for_each(|x| *x /= deviation);
+    let factor = deviation.recip();
+    row.iter_mut().for_each(|x| *x *= factor);
     deviation
 }
 
-impl Op<3> for LayerNorm {
-    fn forward(&self, [x, gain, bias]: [&Matrix; 3]) -> (Matrix, Matrix) {
+vectorized! {
+    fn normalize(x: &Matrix, gain: &Matrix, bias: &Matrix) -> Matrix {
         let mut y = x.clone();
         for row in y.rows_mut() {
             standardize(row);
             let cells = row.iter_mut().zip(gain.values()).zip(bias.values());
             cells.for_each(|((x, gain), bias)| *x = *x * (1.0 + gain) + bias);
         }
-        (y, Matrix::default())
+        y
+    }
+}
+
+impl Op<3> for LayerNorm {
+    fn forward(&self, [x, gain, bias]: [&Matrix; 3]) -> (Matrix, Matrix) {
+        (normalize(x, gain, bias), Matrix::default())
     }
 
     fn backward(

@@ -2,7 +2,7 @@
 
 use super::{Op, Span, Sums};
 use crate::Symbol;
-use crate::matrix::{Matrix, add_scaled, dot, exp, ln, sigmoid, vectorized};
+use crate::matrix::{Matrix, add_scaled, dot, exp, ln, sigmoid, softmax, vectorized};
 use std::sync::Arc;
 
 /// Log-probabilities of generating or copying each symbol. The inputs are the generator's scores,
@@ -20,54 +20,61 @@ impl Point {
 }
 
 vectorized! {
+    fn mix(point: &Point, inputs: [&Matrix; 3]) -> Matrix {
+        let [scores, attention, gates] = inputs;
+        let (mut logs, mut shares) = (Vec::with_capacity(scores.values().len()), Vec::new());
+        for (at, (scores, &gate)) in scores.rows().zip(gates.values()).enumerate() {
+            let [generating, copying] = [sigmoid(gate), sigmoid(-gate)];
+            scores.clone_into(&mut shares);
+            // A symbol that the source lacks needs no logarithm of its own.
+            let (shift, least) = (ln(generating) - softmax(&mut shares), ln(Point::EPSILON));
+            logs.extend_from_slice(scores);
+            let row = &mut logs[at * scores.len()..];
+            row.iter_mut().for_each(|log| *log = if *log + shift < least { least } else { *log + shift });
+            let source = &point.symbols[point.spans[at].clone()];
+            shares.iter_mut().for_each(|share| *share *= generating);
+            for (&symbol, weight) in source.iter().zip(attention.row(at)) {
+                shares[symbol as usize] += copying * weight;
+            }
+            for &symbol in source {
+                row[symbol as usize] = ln(shares[symbol as usize] + Point::EPSILON);
+            }
+        }
+        Matrix::new(scores.height(), scores.width(), logs)
+    }
+}
+
+vectorized! {
     fn generate(scores: &Matrix) -> Matrix {
         let mut generated = scores.clone();
         for row in generated.rows_mut() {
-            crate::matrix::softmax(row);
+            softmax(row);
         }
         generated
     }
 }
 
-vectorized! {
-    fn mix(point: &Point, inputs: [&Matrix; 3]) -> Matrix {
-        let [generated, attention, gates] = inputs;
-        let mut logs = Vec::with_capacity(generated.values().len());
-        for (at, &gate) in gates.values().iter().enumerate() {
-            let [generating, copying] = [sigmoid(gate), sigmoid(-gate)];
-            logs.extend(generated.row(at).iter().map(|share| generating * share));
-            let row = &mut logs[at * generated.width()..];
-            for (&symbol, weight) in point.symbols[point.spans[at].clone()].iter().zip(attention.row(at)) {
-                row[symbol as usize] += copying * weight;
-            }
-            row.iter_mut().for_each(|share| *share = ln(*share + Point::EPSILON));
-        }
-        Matrix::new(generated.height(), generated.width(), logs)
-    }
-}
-
 impl Op<3> for Point {
-    /// Keeps the generator's probabilities.
-    fn forward(&self, [scores, attention, gates]: [&Matrix; 3]) -> (Matrix, Matrix) {
-        let generated = generate(scores);
-        (mix(self, [&generated, attention, gates]), generated)
+    fn forward(&self, inputs: [&Matrix; 3]) -> (Matrix, Matrix) {
+        let logs = mix(self, inputs);
+        (logs.clone(), logs)
     }
 
     fn backward(
         &self,
-        [_, attention, gates]: [&Matrix; 3],
-        kept: &Matrix,
+        [scores, attention, gates]: [&Matrix; 3],
+        logs: &Matrix,
         gradient: &Matrix,
         _: &mut Sums<3>,
     ) -> [Matrix; 3] {
         let (mut of_scores, mut of_attention, mut of_gates) =
             (gradient.clone(), attention.zeros_like(), gates.zeros_like());
-        let logs = mix(self, [kept, attention, gates]);
+        let generated = generate(scores);
         for (at, (row, of_attention)) in
             of_scores.rows_mut().zip(of_attention.rows_mut()).enumerate()
         {
             let [generating, copying] = [1.0, -1.0].map(|sign| sigmoid(sign * gates.values()[at]));
-            let generated = kept.row(at);
+            let generated = generated.row(at);
             row.iter_mut().zip(logs.row(at)).for_each(|(gradient, &log)| *gradient *= exp(-log));
             let (of_generating, mut of_copying) = (dot(row, generated), 0.0);
             let source = self.symbols[self.spans[at].clone()].iter().zip(attention.row(at));

@@ -1,23 +1,8 @@
 //! How a word is spelled, and how a form differs from it.
 
 use super::registry::{FeatureGroup, FeatureSet};
-use crate::text::{hash, mix, prefix, suffix};
+use crate::text::{difference, hash, mix, prefix, suffix};
 use crate::words::knowledge::Sources;
-
-/// What is left of each word once their common start and end are gone.
-fn difference<'a>(key: &'a str, form: &'a str) -> (&'a str, &'a str) {
-    let start: usize =
-        key.chars().zip(form.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
-    let (key, form) = (&key[start..], &form[start..]);
-    let end: usize = key
-        .chars()
-        .rev()
-        .zip(form.chars().rev())
-        .take_while(|(a, b)| a == b)
-        .map(|(a, _)| a.len_utf8())
-        .sum();
-    (&key[..key.len() - end], &form[..form.len() - end])
-}
 
 fn letters(text: &str) -> impl Iterator<Item = u8> {
     text.bytes().filter(|&byte| byte != b' ')

@@ -99,11 +99,22 @@ impl Ranker {
     /// The score without the hashed weights. Leaves the hidden layer's values, and last the direct
     /// path's, in `layer`.
     fn score(&self, choice: &Choice, option: usize, layer: &mut [f32]) -> f32 {
-        layer.fill(0.0);
-        for (input, row) in
-            self.inputs(choice.measures(option)).zip(self.network.chunks_exact(layer.len()))
-        {
-            layer.iter_mut().zip(row).for_each(|(sum, weight)| *sum += input * weight);
+        // The sums stay in registers, so many at a time.
+        const LANES: usize = 12;
+        let (width, inputs) = (layer.len(), || self.inputs(choice.measures(option)));
+        let (blocks, rest) = layer.as_chunks_mut::<LANES>();
+        for (block, first) in blocks.iter_mut().zip((0..).step_by(LANES)) {
+            *block = inputs().zip(self.network.chunks_exact(width)).fold(
+                [0.0; LANES],
+                |sums, (input, row)| {
+                    let row = &row[first..first + LANES];
+                    std::array::from_fn(|at| sums[at] + input * row[at])
+                },
+            );
+        }
+        for (sum, at) in rest.iter_mut().zip(width - width % LANES..) {
+            let rows = inputs().zip(self.network.chunks_exact(width));
+            *sum = rows.fold(0.0, |sum, (input, row)| sum + input * row[at]);
         }
         let outputs = &self.network[self.network.len() - layer.len()..];
         let (direct, hidden) = layer.split_last().expect("the direct path");

@@ -2,7 +2,7 @@
 //! so these name their vectors.
 
 use super::Heads;
-use crate::matrix::{Matrix, add_scaled};
+use crate::matrix::{Matrix, add_scaled, blend, vectorized};
 use pulp::{Simd, WithSimd};
 
 /// Heads of this size get a copy of the code without inner loops.
@@ -54,26 +54,38 @@ impl WithSimd for Products<'_> {
     }
 }
 
-/// Adds each weight times its key's row to its query's row, or if `reverse` the other way.
+vectorized! {
+    pub fn at_queries(heads: &Heads, weights: &Matrix, keys: &Matrix) -> Matrix {
+        let (longest, width) = (heads.longest(), keys.width());
+        let (size, mut sums) = (width / heads.count, Vec::with_capacity(weights.height() * width));
+        for (span, weights) in heads.spans.iter().zip(weights.rows()) {
+            for (head, weights) in weights.chunks_exact(longest).enumerate() {
+                let rows = &keys.values()[span.start * width + head * size..];
+                blend::<USUAL_SIZE>(&mut sums, &weights[..span.len()], rows, [size, width]);
+            }
+        }
+        Matrix::new(weights.height(), width, sums)
+    }
+}
+
+/// Adds each weight times its query's row to its key's row.
 pub struct Spread<'a> {
     pub heads: &'a Heads,
     pub weights: &'a Matrix,
     pub from: &'a Matrix,
     pub to: Matrix,
-    pub reverse: bool,
 }
 
 impl Spread<'_> {
     #[inline(always)]
     fn sized<S: Simd>(self, simd: S, size: usize) -> Matrix {
-        let Self { heads, weights, from, to: mut sums, reverse } = self;
+        let Self { heads, weights, from, to: mut sums } = self;
         let (longest, width, from, to) =
             (heads.longest(), from.width(), from.values(), sums.values_mut());
         for (query, (span, weights)) in heads.spans.iter().zip(weights.rows()).enumerate() {
             for (at, key) in span.clone().enumerate() {
-                let (read, written) = if reverse { (query, key) } else { (key, query) };
-                let read = from[read * width..][..width].chunks_exact(size);
-                let written = to[written * width..][..width].chunks_exact_mut(size);
+                let read = from[query * width..][..width].chunks_exact(size);
+                let written = to[key * width..][..width].chunks_exact_mut(size);
                 for (head, (written, read)) in written.zip(read).enumerate() {
                     let weight = weights[head * longest + at];
                     let ((sums, sums_rest), (values, rest)) =
