@@ -1,5 +1,6 @@
 //! Text with its normalization, as the format `jsonl` writes it.
 
+use crate::Segment;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -154,6 +155,18 @@ pub struct Outcome {
 }
 
 impl Normalized {
+    /// The result in which each unit is its own form.
+    #[doc(hidden)]
+    pub fn unchanged(segment: &Segment) -> Self {
+        let copies = segment.units.as_ref().unwrap_or(&segment.marked).iter().map(|unit| Outcome {
+            span: unit.span.clone(),
+            category: Category::New,
+            best: Alternative::new(&segment.text[unit.span.clone()], 0.0),
+            others: Vec::new(),
+        });
+        Self::assemble(&segment.text, copies.collect(), Vec::new())
+    }
+
     /// Puts the outcomes, which are in order, into the text.
     #[doc(hidden)]
     pub fn assemble(text: &str, outcomes: Vec<Outcome>, flags: Vec<String>) -> Self {

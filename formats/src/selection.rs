@@ -2,9 +2,7 @@
 
 use crate::columns::{Column, Condition};
 use crate::spelling::fold;
-use crate::{
-    Alternative, Category, Error, Normalized, Outcome, Piece, Pieces, ReadOptions, Segment,
-};
+use crate::{Error, Normalized, Piece, Pieces, ReadOptions, Segment};
 use std::collections::BTreeSet;
 
 /// For each name in the conditions, it needs one of the values.
@@ -16,16 +14,6 @@ fn meets(segment: &Segment, conditions: &[Condition]) -> bool {
     let has =
         |wanted: &Condition| segment.get(&name(wanted)).is_some_and(|it| fold(it) == wanted.1);
     conditions.iter().all(|one| conditions.iter().any(|it| name(it) == name(one) && has(it)))
-}
-
-fn unchanged(segment: &Segment) -> Normalized {
-    let copies = segment.units.as_ref().unwrap_or(&segment.marked).iter().map(|unit| Outcome {
-        span: unit.span.clone(),
-        category: Category::New,
-        best: Alternative::new(&segment.text[unit.span.clone()], 0.0),
-        others: Vec::new(),
-    });
-    Normalized::assemble(&segment.text, copies.collect(), Vec::new())
 }
 
 /// The other segments are written back with their text as its own form. It is an error if none is
@@ -40,7 +28,8 @@ pub fn select<'a>(mut pieces: Pieces<'a>, name: String, options: &ReadOptions) -
                 if let Some(names) = names.as_mut().filter(|names| names.len() < 20) {
                     names.extend(segment.metadata.iter().map(|entry| entry.0.clone()));
                 }
-                Ok(Piece::Deferred(Box::new(move |output| echo(&unchanged(&segment), output))))
+                let copy = Normalized::unchanged(&segment);
+                Ok(Piece::Deferred(Box::new(move |output| echo(&copy, output))))
             }
             Some(piece) => {
                 names.take_if(|_| matches!(piece, Ok(Piece::Segment(..)) | Err(_)));

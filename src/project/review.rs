@@ -4,7 +4,7 @@ use crate::documents::Document;
 use crate::engine::Options;
 use crate::normalizer::Normalizer;
 use crate::review::{ByText, FORMS, Review, ReviewSegment};
-use crate::text::{Alternative, Category, Normalized, Outcome, Segment};
+use crate::text::{Normalized, Segment};
 use crate::{Error, Result};
 use serde::Deserialize;
 
@@ -48,17 +48,6 @@ impl ReviewSegment {
     }
 }
 
-/// A segment that nobody saw stays as it is.
-fn untouched(segment: &Segment) -> Normalized {
-    let outcomes = segment.units.iter().flatten().map(|unit| Outcome {
-        span: unit.span.clone(),
-        category: Category::New,
-        best: Alternative::new(&segment.text[unit.span.clone()], 0.0),
-        others: Vec::new(),
-    });
-    Normalized::assemble(&segment.text, outcomes.collect(), Vec::new())
-}
-
 impl Review {
     /// Gives its pending segments a model's forms.
     pub fn suggest(&mut self, model: &Normalizer) -> Result<()> {
@@ -93,7 +82,7 @@ impl Review {
         let result = |segment: &Segment| {
             reviewed.take(segment).map(ReviewSegment::result).unwrap_or_else(|| {
                 unseen += usize::from(!segment.text.trim().is_empty());
-                untouched(segment)
+                Normalized::unchanged(segment)
             })
         };
         document.write_with(result, &mut file)?;
