@@ -1,22 +1,16 @@
 """Peak memory for each format and built-in model, as the input grows tenfold."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from .bench import Bench, call
+from .samples import WRITERS
 from .scaling import THREADS
 from .table import Row
 
 # More growth than this is not level.
 LEVEL = 1.5
 
-# Formats that are written here, line by line. normwerk converts to the others.
-WRITERS: dict[str, Callable[[list[str]], Iterable[str]]] = {
-    "text": lambda lines: lines,
-    "jsonl": lambda lines: (json.dumps({"text": line}) for line in lines),
-    "whatsapp": lambda lines: (f"24.03.24, 12:00 - Anna: {line}" for line in lines),
-}
 CONVERTED = ["pairs", "csv", "xlsx", "conllu", "vrt", "tei"]
 
 
@@ -51,7 +45,7 @@ def levels(bench: Bench) -> Iterator[Row]:
         files = [bench.scratch / f"{at}.{name}" for at in range(2)]
         for text, file in zip(written("text", texts), files, strict=True):
             call(bench.normwerk, "normalize", text, "--to", name, "-o", file, *quick)
-        yield level(bench, name, files, "--from", name, *quick)
+        yield level(bench, name, files, "--from", name, "--overwrite", *quick)
     yield level(bench, "`gsw`", written("text", texts), "-m", "gsw")
     briefings = written("text", sizes(bench.notams / "briefing-sofia.txt"))
     yield level(bench, "`notam`", briefings, "--from", "notam")
