@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
 use std::path::Path;
 
 pub const MAX_LINE_BYTES: usize = 4 << 20;
-/// For the formats that are held in memory.
+/// For the formats that are read whole before their first segment.
 pub const MAX_DOCUMENT_BYTES: usize = 256 << 20;
 const STANDARD_INPUT: &str = "standard input";
 
@@ -67,20 +67,43 @@ impl<'a> Input<'a> {
     }
 
     /// The whole text, which keeps a byte order mark.
-    pub fn text(mut self, encoding: Option<&'static Encoding>) -> Result<String> {
+    pub fn text(self, encoding: Option<&'static Encoding>) -> Result<String> {
+        let mut text = String::new();
+        self.decode(encoding, |part| {
+            text += part;
+            Ok(())
+        })?;
+        Ok(text)
+    }
+
+    /// Hands that text to `take`, a megabyte at a time.
+    pub(crate) fn decode(
+        mut self,
+        encoding: Option<&'static Encoding>,
+        mut take: impl FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
+        const PART: usize = 1 << 20;
         let mark = if Encoding::for_bom(self.start()?).is_some() { "\u{feff}" } else { "" };
-        let reader = DecodingReader::new(self.bytes, encoding.unwrap_or(UTF_8).new_decoder());
-        let mut bytes = Vec::from(mark);
-        let fail = |line, problem: Problem| Err(Error::input(&self.name, line, problem));
-        match reader.take(MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes) {
-            Ok(size) if size > MAX_DOCUMENT_BYTES => {
-                fail(None, "larger than the limit of 256 MiB".into())
+        let mut reader = DecodingReader::new(self.bytes, encoding.unwrap_or(UTF_8).new_decoder());
+        let (mut bytes, mut size, mut line) = (Vec::from(mark), 0, 1);
+        loop {
+            let read = reader.by_ref().take(PART as u64).read_to_end(&mut bytes);
+            // A character that is cut in two waits for the next part.
+            let part = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+            line += part.bytes().filter(|&byte| byte == b'\n').count();
+            let read = read.map_err(|error| match MalformedError::wrapped_in(&error) {
+                Some(_) => Error::input(&self.name, line, malformed()),
+                None => Error::io(&self.name)(error),
+            })?;
+            size += read;
+            if size > MAX_DOCUMENT_BYTES {
+                return Err(Error::input(&self.name, None, "larger than the limit of 256 MiB"));
             }
-            Ok(_) => String::from_utf8(bytes).or_else(|_| fail(None, malformed())),
-            Err(error) if MalformedError::wrapped_in(&error).is_some() => {
-                fail(Some(bytes.split(|&byte| byte == b'\n').count()), malformed())
+            take(part)?;
+            bytes.drain(..part.len());
+            if read < PART {
+                return Ok(());
             }
-            Err(error) => Err(Error::io(&self.name)(error)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! TEI. Words that are marked as `<w>` get an attribute, and running text gets `<choice>`.
 //!
-//! The text of the `document` is held once, and no tree is built. A `walk` goes through it and
+//! The text of the `document` is spooled, and no tree is built. A `walk` goes through it and
 //! asks `elements` what is text. The first walk is a `survey` of the whole. The `reader` gathers one
 //! `run` of text after the other, finds the `units` that its markup gives, and leaves it to `write`
 //! to put the forms between the document's own bytes.

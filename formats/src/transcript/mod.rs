@@ -1,6 +1,6 @@
 //! Transcripts in tiers: ELAN and EXMARaLDA. Each tier that is read gets a dependent tier of forms.
 //!
-//! The document is held in memory. `elan` and `exmaralda` know their markup, `tiers` chooses what is
+//! The annotations are held in memory. `elan` and `exmaralda` know their markup, `tiers` chooses what is
 //! read and finds the forms that it has, `speech` makes segments of a tier's annotations, and
 //! `write` puts the new tiers between the document's own bytes.
 

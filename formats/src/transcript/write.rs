@@ -3,6 +3,7 @@
 use super::speech::{Speech, runs};
 use super::tiers::Chosen;
 use crate::xml::document::{Document, Tag};
+use crate::xml::spool::Spool;
 use crate::{Normalized, Piece, Pieces, xml};
 use std::io::Write;
 use std::iter::once;
@@ -111,7 +112,7 @@ impl Change {
 }
 
 /// The document with changes that don't overlap. Those at one place stay in their order.
-pub fn pieces(text: String, mut changes: Vec<Change>) -> Pieces<'static> {
+pub fn pieces(text: Spool, mut changes: Vec<Change>) -> Pieces<'static> {
     changes.push(Change::text(text.len()..text.len(), String::new()));
     changes.sort_by_key(|change| (change.span.start, change.span.end));
     let mut done = 0;

@@ -1,5 +1,6 @@
 //! XML that is read from any place in its text, so that it can be edited without a tree.
 
+use super::spool::{Spool, SpoolWriter};
 use crate::{Error, Input, Problem, ReadOptions, Result};
 use encoding_rs::Encoding;
 use quick_xml::escape::{resolve_xml_entity, unescape, unescape_with};
@@ -128,7 +129,7 @@ pub fn root(start: &str) -> Option<Tag<'_>> {
 /// A well-formed document.
 pub struct Document {
     pub name: String,
-    pub text: String,
+    pub text: Spool,
     /// Where the root element starts.
     pub root: usize,
     entities: FxHashMap<String, String>,
@@ -142,12 +143,20 @@ impl Document {
         let start = input.start()?;
         let declared = label(start).and_then(|span| Encoding::for_label(&start[span]));
         // A declaration that can be read as bytes is not in UTF-16, whatever it says.
-        let mut text = input.text(options.encoding.or(declared.map(Encoding::output_encoding)))?;
-        if let Some(span) = label(text.as_bytes())
-            && !text[span.clone()].eq_ignore_ascii_case("UTF-8")
-        {
-            text.replace_range(span, "UTF-8");
-        }
+        let encoding = options.encoding.or(declared.map(Encoding::output_encoding));
+        let failed = |error| Error::io(format!("a temporary copy of {name}"))(error);
+        let (mut spool, mut is_first) = (SpoolWriter::new(), true);
+        input.decode(encoding, |part| {
+            let mut part = Cow::from(part);
+            if std::mem::take(&mut is_first)
+                && let Some(span) = label(part.as_bytes())
+                && !part[span.clone()].eq_ignore_ascii_case("UTF-8")
+            {
+                part.to_mut().replace_range(span, "UTF-8");
+            }
+            spool.push(&part).map_err(failed)
+        })?;
+        let text = spool.finish().map_err(failed)?;
         let mut document = Self { name, text, root: 0, entities: FxHashMap::default() };
         document.root = document.check()?;
         Ok(document)
@@ -159,6 +168,7 @@ impl Document {
         loop {
             let (token, span) = token(&self.text, at).map_err(|error| self.malformed(at, error))?;
             let raw = &self.text[span.clone()];
+            self.text.count_read(raw.len());
             match (token, open.last()) {
                 (Token::Start(tag), parent) if parent.is_some() || root.is_none() => {
                     self.check_tag(&tag, open.len())?;
@@ -206,7 +216,9 @@ impl Document {
     }
 
     pub fn token(&self, at: usize) -> (Token<'_>, Range<usize>) {
-        token(&self.text, at).expect("the document was checked")
+        let (token, span) = token(&self.text, at).expect("the document was checked");
+        self.text.count_read(span.len());
+        (token, span)
     }
 
     /// The start tag at a byte that is known to have one.

@@ -1,6 +1,7 @@
 //! What the formats with XML markup share.
 
 pub mod document;
+pub mod spool;
 
 use quick_xml::escape::escape as escape_markup;
 

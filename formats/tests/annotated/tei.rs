@@ -1,5 +1,5 @@
-use super::{gold, model, normalize, read, recognized, refusal, rewrite};
-use normwerk_formats::{Purpose, ReadOptions};
+use super::{gold, model, normalize, options, read, recognized, refusal, rewrite};
+use normwerk_formats::{Input, Purpose, ReadOptions};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use regex::Regex;
@@ -269,5 +269,25 @@ fn all_but_the_forms_survives() {
         check(&format!(
             "{start}<!DOCTYPE TEI [<!ENTITY u 'ü'>]><TEI><teiHeader>hüt</teiHeader><p>{body}</p></TEI>\n<!---->"
         ));
+    }
+}
+
+/// It passes through a temporary file, in parts that cut characters in two.
+#[test]
+fn a_large_document_is_read_like_a_small_one() {
+    let filler = format!("<!--{}-->\n", "€".repeat(400_000));
+    let body = format!("<p>{{hüt>heute}}</p>{filler}").repeat(8);
+    let [plain, done] = expand(&format!("<body>{body}<p>{{hüt>heute}}</p></body>"));
+    assert!(normalize("tei", &plain) == done);
+}
+
+#[test]
+fn a_wrong_byte_far_into_a_document_is_named_by_its_line() {
+    let lines = "<p>hüt</p>\n".repeat(200_000);
+    for end in [&b"h\xfct</body>"[..], b"h\xc3"] {
+        let file = [b"<body>", lines.as_bytes(), end].concat();
+        let options = options("tei");
+        let error = options.format.unwrap().read(Input::new("file", &file[..]), &options).err();
+        assert!(error.unwrap().to_string().starts_with("file, line 200001: not valid UTF-8"));
     }
 }
