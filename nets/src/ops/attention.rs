@@ -26,6 +26,7 @@ pub(crate) struct AdditiveAttention {
 }
 
 /// `e^2k` for each value of the keys. With that and `e^2q`, `tanh(q + k)` takes one division.
+/// `q` and `k` are each cut off at ±40.
 /// Clones must be used with the same keys.
 pub(crate) type KeyPowers = Arc<OnceLock<Matrix>>;
 
