@@ -264,4 +264,7 @@ fn a_download_enters_the_cache_only_when_it_is_whole() {
     assert_has(&train("own/tiny", "1"), "it is not in the cache");
     assert_has(&train("own/tiny", "0"), "wrote m.model");
     assert_has(&train("own/tiny", "1"), "wrote m.model");
+    // Whoever shares the cache can read it.
+    let rights = |name: &str| std::fs::metadata(folder.path(name)).unwrap().permissions();
+    assert_eq!(rights("cache/models--own--tiny/refs/main"), rights("train.tsv"));
 }

@@ -3,6 +3,7 @@
 //! That cache has a folder for each model. `refs/main` names a commit, and `snapshots/COMMIT` holds
 //! the files.
 
+use crate::files::Replace;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::error::Error;
 use std::io::Read;
@@ -11,7 +12,7 @@ use std::time::Duration;
 use ureq::config::RedirectAuthHeaders;
 use ureq::tls::{RootCerts, TlsConfig};
 
-/// How long the hub may take to answer. A mirror fetches a whole file first.
+/// How long the hub may be silent. A mirror fetches a whole file first.
 const PATIENCE: Duration = Duration::from_secs(300);
 
 fn variable(name: &str) -> Option<String> {
@@ -37,18 +38,14 @@ fn get(path: &str) -> Result<ureq::Body, ureq::Error> {
         request = request.header("Authorization", format!("Bearer {}", token.trim()));
     }
     let config = request.config().tls_config(tls.build());
-    let config = config.timeout_connect(Some(PATIENCE / 10)).timeout_recv_response(Some(PATIENCE));
+    let config = config.timeout_connect(Some(PATIENCE / 10)).timeout_per_read(Some(PATIENCE));
     Ok(config.redirect_auth_headers(RedirectAuthHeaders::SameHost).build().call()?.into_body())
 }
 
 /// The file appears only once it is whole.
-fn save(path: &Path, mut content: impl Read) -> std::io::Result<()> {
-    let folder = path.parent().expect("it is in the cache");
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    std::io::copy(&mut content, &mut file)?;
-    file.persist(path)?;
-    Ok(())
+fn save(path: &Path, mut content: impl Read) -> Result<(), Box<dyn Error>> {
+    std::fs::create_dir_all(path.parent().expect("it is in the cache"))?;
+    Ok(Replace::Anything.write_with(path, |file| std::io::copy(&mut content, file).map(drop))?)
 }
 
 /// A commit becomes a part of a path, so it may be nothing but a hash.
