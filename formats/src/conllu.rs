@@ -255,8 +255,9 @@ impl Reader<'_> {
         let cells = words[0].cells.iter().map(String::as_str).enumerate();
         let cells = cells.filter(|cell| self.options.with_columns && cell.1 != "_");
         let unit = other_columns(cells, &self.names, [Some(form), Some(misc)]);
-        let (unchanged, about) =
-            (source.clone(), Described { unit, segment: self.metadata.clone(), is_kept: false });
+        let (unchanged, segment) = (source.clone(), self.metadata.clone());
+        let form = words.iter().any(|word| word.given.is_some()).then(|| gold.clone());
+        let about = Described { unit, segment, is_kept: false, form };
         let fill = move |form: &str| {
             let mut item = (form != unchanged).then(|| key + &escape(&to_field(form)));
             Ok(words.into_iter().map(|word| word.write(misc, item.take())).collect())

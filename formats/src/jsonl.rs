@@ -205,7 +205,11 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, Problem> {
     let others = others.filter(|key| record.raw(key).is_some_and(|it| !it.starts_with(['[', '{'])));
     let metadata = others.filter_map(|key| Some((key.clone(), scalar(key)?))).collect();
     let overwrite = options.overwrite || options.purpose != Purpose::Normalize;
+    let has_forms = labelled > 0 || gold.is_some();
     let echo = move |result: &Normalized, output: &mut dyn Write| {
+        if result.is_skipped && has_forms {
+            return write!(output, "{}{ending}", record.json);
+        }
         let mut values = IndexMap::from([
             (target, serde_json::to_string(&result.normalized)?),
             (UNITS.into(), write_units(record.raw(UNITS), result)?),

@@ -70,6 +70,9 @@ pub struct Normalized {
     /// What a NOTAM model did.
     #[serde(flatten)]
     pub account: Option<Box<Account>>,
+    /// Whether no model saw it, so that the forms which its file has must stay.
+    #[serde(skip)]
+    pub(crate) is_skipped: bool,
 }
 
 /// All that was done to a NOTAM. Offsets count the code points of its text.
@@ -155,16 +158,16 @@ pub struct Outcome {
 }
 
 impl Normalized {
-    /// The result in which each unit is its own form.
+    /// For a segment that no model sees. A unit that has no form in the file is its own.
     #[doc(hidden)]
-    pub fn unchanged(segment: &Segment) -> Self {
+    pub fn skipped(segment: &Segment) -> Self {
         let copies = segment.units.as_ref().unwrap_or(&segment.marked).iter().map(|unit| Outcome {
             span: unit.span.clone(),
             category: Category::New,
             best: Alternative::new(&segment.text[unit.span.clone()], 0.0),
             others: Vec::new(),
         });
-        Self::assemble(&segment.text, copies.collect(), Vec::new())
+        Self { is_skipped: true, ..Self::assemble(&segment.text, copies.collect(), Vec::new()) }
     }
 
     /// Puts the outcomes, which are in order, into the text.
@@ -200,7 +203,7 @@ impl Normalized {
             });
         }
         normalized.push_str(&text[byte..]);
-        Self { text: text.into(), normalized, units, flags, account: None }
+        Self { text: text.into(), normalized, units, flags, account: None, is_skipped: false }
     }
 
     /// The flags that ask for a person. A SNOWTAM is rightly left alone.

@@ -20,6 +20,8 @@ pub struct Described {
     pub segment: Rc<Metadata>,
     /// Whether the unit must stay as it is.
     pub is_kept: bool,
+    /// The form that it keeps if its segment is skipped.
+    pub form: Option<String>,
 }
 
 /// A stretch of a file that takes at most one form.
@@ -61,8 +63,8 @@ pub fn gather<'a>(parts: impl Iterator<Item = Result<Part>> + 'a) -> Pieces<'a> 
 }
 
 fn segment(parts: impl Iterator<Item = Part>) -> Piece {
-    // Each unit's writer, with what is kept after it.
-    let (mut units, mut fills, mut start) = (Vec::new(), Vec::<(Fill, String)>::new(), None);
+    // Each unit's writer, with its old form and what is kept after it.
+    let (mut units, mut fills, mut start) = (Vec::new(), Vec::<(Fill, _, String)>::new(), None);
     let mut columns = Vec::new();
     for part in parts {
         match (part, fills.last_mut()) {
@@ -70,15 +72,16 @@ fn segment(parts: impl Iterator<Item = Part>) -> Piece {
                 start.get_or_insert((line, about.segment));
                 columns.push((about.unit, about.is_kept));
                 units.push((source, gold));
-                fills.push((fill, String::new()));
+                fills.push((fill, about.form, String::new()));
             }
-            (Part::Kept(text), Some((_, after))) => *after += &text,
+            (Part::Kept(text), Some((.., after))) => *after += &text,
             _ => unreachable!("a run starts with a unit, and has no break"),
         }
     }
     let echo = move |result: &Normalized, output: &mut dyn Write| {
-        fills.into_iter().zip(&result.units).try_for_each(|((fill, after), unit)| {
-            write!(output, "{}{after}", fill(&unit.normalized)?)
+        fills.into_iter().zip(&result.units).try_for_each(|((fill, old, after), unit)| {
+            let old = old.as_ref().filter(|_| result.is_skipped);
+            write!(output, "{}{after}", fill(old.unwrap_or(&unit.normalized))?)
         })
     };
     let (line, metadata) = start.unwrap_or_default();

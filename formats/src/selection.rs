@@ -16,8 +16,7 @@ fn meets(segment: &Segment, conditions: &[Condition]) -> bool {
     conditions.iter().all(|one| conditions.iter().any(|it| name(it) == name(one) && has(it)))
 }
 
-/// The other segments are written back with their text as its own form. It is an error if none is
-/// left.
+/// The other segments are written back with the forms that they have. It is an error if none is left.
 pub fn select<'a>(mut pieces: Pieces<'a>, name: String, options: &ReadOptions) -> Pieces<'a> {
     // The names that were seen, until a segment is chosen.
     let mut names = (!options.is_one_of_several).then(BTreeSet::new);
@@ -28,7 +27,7 @@ pub fn select<'a>(mut pieces: Pieces<'a>, name: String, options: &ReadOptions) -
                 if let Some(names) = names.as_mut().filter(|names| names.len() < 20) {
                     names.extend(segment.metadata.iter().map(|entry| entry.0.clone()));
                 }
-                let copy = Normalized::unchanged(&segment);
+                let copy = Normalized::skipped(&segment);
                 Ok(Piece::Deferred(Box::new(move |output| echo(&copy, output))))
             }
             Some(piece) => {

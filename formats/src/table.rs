@@ -149,6 +149,7 @@ impl RowReader {
             unit,
             segment: Rc::new(segment),
             is_kept: self.kept.is_some_and(|it| it.1),
+            form: None,
         };
         Part::Unit { source: source.trim().into(), gold, line, about, fill }
     }

@@ -207,8 +207,7 @@ impl Reader {
         let others =
             cells.iter().map(String::as_str).enumerate().filter(|_| self.options.with_columns);
         let unit = other_columns(others, &self.names, [Some(source), target]);
-        let (source, about) =
-            (cell(source)?, Described { unit, segment: self.metadata.clone(), is_kept: false });
+        let source = cell(source)?;
         let gold = match (self.options.purpose, target) {
             (Purpose::Normalize, _) => None,
             (_, Some(target)) => Some(from_field(&source, cell(target)?)),
@@ -224,9 +223,11 @@ impl Reader {
                 "there is no column {target}, so none can follow it"
             )));
         }
-        if cells.get(target).is_some_and(|cell| !["", "_"].contains(&cell.trim())) {
+        let form = cell(target).ok().filter(|form| !form.is_empty());
+        if form.as_ref().is_some_and(|form| form != "_") {
             self.options.may_replace(format_args!("a form in column {}", target + 1))?;
         }
+        let about = Described { unit, segment: self.metadata.clone(), is_kept: false, form };
         let fill = move |form: &str| {
             cells.resize(cells.len().max(target + 1), "_".into());
             cells[target] = partial_escape(to_field(form)).into();

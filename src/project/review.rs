@@ -82,7 +82,7 @@ impl Review {
         let result = |segment: &Segment| {
             reviewed.take(segment).map(ReviewSegment::result).unwrap_or_else(|| {
                 unseen += usize::from(!segment.text.trim().is_empty());
-                Normalized::unchanged(segment)
+                Normalized::skipped(segment)
             })
         };
         document.write_with(result, &mut file)?;

@@ -43,6 +43,7 @@ impl Passage {
             let form = || escape(&unit.normalized);
             let edit = match self.slots.get(self.slots.partition_point(|it| it.0.end <= span.start))
             {
+                Some((_, Some(Slot::Value(_) | Slot::Reg(_)))) if result.is_skipped => None,
                 Some((marked, Some(slot))) if *marked == span => {
                     Some(slot.fill(document, key, form()))
                 }

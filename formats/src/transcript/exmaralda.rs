@@ -234,11 +234,11 @@ impl<'a> File<'a> {
 
     fn speech(&self, Chosen { source, target }: &Chosen, options: &ReadOptions) -> Result<Speech> {
         let events = join_cut_words(self.events(source)?);
-        let pairs =
-            match target.filter(|_| options.purpose != Purpose::Normalize || options.keeps_forms) {
-                Some(target) => pair(events, join_cut_words(self.events(target)?)),
-                None => events.into_iter().map(|event| (event, None)).collect(),
-            };
+        let may_keep = options.keeps_forms || !options.table.only.is_empty();
+        let pairs = match target.filter(|_| options.purpose != Purpose::Normalize || may_keep) {
+            Some(target) => pair(events, join_cut_words(self.events(target)?)),
+            None => events.into_iter().map(|event| (event, None)).collect(),
+        };
         let mut end = None;
         let annotations = pairs.into_iter().map(|(Event { span, text, line }, form)| {
             let [first, last] = [span.start, span.end].map(|at| &self.points[at]);

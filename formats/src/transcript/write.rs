@@ -93,16 +93,18 @@ impl Change {
         let close = format!("{}</{prefix}{}>", layout.margin, tag.name);
         let segments = runs(std::mem::take(&mut speech.annotations)).map(move |run| {
             let ((segment, stretches), layout) = (speech.segment(&run), layout.clone());
-            let write = move |forms: Vec<String>| -> String {
-                let forms = forms.iter().map(|form| xml::escape(form.trim()));
-                let pairs = run.iter().zip(forms);
-                pairs.map(|(it, form)| (markup.write)(&layout, &it.attributes, &form)).collect()
+            let write = move |forms: Vec<String>, is_skipped: bool| -> String {
+                let annotations = run.iter().zip(&forms).map(|(it, new)| {
+                    let form = it.form.as_ref().filter(|_| is_skipped).unwrap_or(new);
+                    (markup.write)(&layout, &it.attributes, &xml::escape(form.trim()))
+                });
+                annotations.collect()
             };
             if segment.text.is_empty() {
-                return Piece::Verbatim(write(vec![String::new(); stretches.len()]));
+                return Piece::Verbatim(write(vec![String::new(); stretches.len()], false));
             }
             let echo = move |result: &Normalized, output: &mut dyn Write| {
-                output.write_all(write(result.divide(&stretches)).as_bytes())
+                output.write_all(write(result.divide(&stretches), result.is_skipped).as_bytes())
             };
             Piece::Segment(segment, Box::new(echo))
         });

@@ -155,6 +155,54 @@ fn segments_are_chosen_by_metadata_in_any_format() {
 }
 
 #[test]
+fn segments_that_are_not_chosen_keep_their_forms() {
+    let elan = |who: &str, form: &str| {
+        format!(
+            "<TIER TIER_ID='{who}' PARTICIPANT='{who}' LINGUISTIC_TYPE_REF='t'><ANNOTATION>\
+             <ALIGNABLE_ANNOTATION ANNOTATION_ID='{who}1'><ANNOTATION_VALUE>hüt</ANNOTATION_VALUE>\
+             </ALIGNABLE_ANNOTATION></ANNOTATION></TIER>\
+             <TIER TIER_ID='norm@{who}' PARENT_REF='{who}' LINGUISTIC_TYPE_REF='norm'><ANNOTATION>\
+             <REF_ANNOTATION ANNOTATION_ID='{who}2' ANNOTATION_REF='{who}1'>\
+             <ANNOTATION_VALUE>{form}</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION></TIER>"
+        )
+    };
+    let exmaralda = |who: &str, form: &str| {
+        format!(
+            "<tier id='{who}' speaker='{who}' category='v' type='t'>\
+             <event start='T0' end='T1'>hüt</event></tier>\
+             <tier id='{who}n' speaker='{who}' category='norm' type='a'>\
+             <event start='T0' end='T1'>{form}</event></tier>"
+        )
+    };
+    let check = |format: &str, around: &str, segment: &dyn Fn(&str, &str) -> String| {
+        let file = around.replace('%', &(segment("a", "OLD") + &segment("b", "MINE")));
+        let output = normalize(&format!("--from {format} --only speaker=a --overwrite"), &file);
+        let counts = ["heute", "OLD", "MINE"].map(|form| output.matches(form).count().min(1));
+        assert_eq!(counts, [1, 0, 1], "{output}");
+    };
+    let tei = "<TEI><text>%</text></TEI>";
+    check("tei", tei, &|who, form| format!("<u who='{who}'><w norm='{form}'>hüt</w></u>"));
+    check("tei", tei, &|who, form| {
+        format!("<u who='{who}'>ziit <choice><orig>hüt</orig><reg>{form}</reg></choice></u>")
+    });
+    check("jsonl", "%", &|who, form| {
+        format!("{{\"text\": \"hüt\", \"speaker\": \"{who}\", \"normalized\": \"{form}\"}}\n")
+    });
+    check("vrt", "<!-- #vrt positional-attributes: word norm -->\n%", &|who, form| {
+        format!("<s speaker=\"{who}\">\nhüt\t{form}\n</s>\n")
+    });
+    check("conllu --key Norm", "%", &|who, form| {
+        format!("# speaker = {who}\n1\thüt\t_\t_\t_\t_\t_\t_\t_\tNorm={form}\n\n")
+    });
+    let types = "<ANNOTATION_DOCUMENT>%<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID='t'/><LINGUISTIC_TYPE \
+                 LINGUISTIC_TYPE_ID='norm' CONSTRAINTS='Symbolic_Association'/></ANNOTATION_DOCUMENT>";
+    check("elan --tier a --tier b", types, &elan);
+    let timeline = "<basic-transcription><basic-body><common-timeline><tli id='T0'/><tli id='T1'/>\
+                    </common-timeline>%</basic-body></basic-transcription>";
+    check("exmaralda --tier a --tier b", timeline, &exmaralda);
+}
+
+#[test]
 fn models_are_scored_by_group_and_the_table_is_written() {
     let folder = folder();
     folder
