@@ -135,7 +135,7 @@ impl<'a> Decoder<'a> {
     /// The log-probability of each form, which comes with the number of its word among such words.
     pub fn score(&self, words: &[&str], forms: &[(usize, &str)]) -> Vec<f32> {
         /// The score of a form with a character that the networks don't have.
-        const IMPOSSIBLE: f32 = -50.0;
+        const IMPOSSIBLE: f32 = -1e4;
         let targets = Vec::from_iter(
             forms
                 .iter()
