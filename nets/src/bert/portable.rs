@@ -3,7 +3,7 @@
 use super::Row;
 use crate::Symbol;
 use crate::matrix::Matrix;
-use crate::portable::{download, indices, pick, upload};
+use crate::portable::{download, indices, pick, product, upload};
 use burn_tensor::{Tensor, activation, backend::Backend};
 
 fn vector<B: Backend>(values: &[f32]) -> Tensor<B, 2> {
@@ -23,7 +23,7 @@ impl<B: Backend> Linear<B> {
 
     fn apply(&self, x: &Tensor<B, 2>) -> Tensor<B, 2> {
         let [weights, bias] = self.0.clone();
-        x.clone().matmul(weights.transpose()) + bias
+        product(x.clone(), weights.transpose()) + bias
     }
 }
 
@@ -91,8 +91,9 @@ impl<B: Backend> Bert<B> {
             // `[heads, rows, size]`
             let [queries, keys, values] = [query, key, value]
                 .map(|layer| layer.apply(&x).reshape([count, self.heads, size]).swap_dims(0, 1));
-            let scores = queries.matmul(keys.swap_dims(1, 2)) / (size as f32).sqrt() + mask.clone();
-            let blended = activation::softmax(scores, 2).matmul(values).swap_dims(0, 1);
+            let scores =
+                product(queries, keys.swap_dims(1, 2)) / (size as f32).sqrt() + mask.clone();
+            let blended = product(activation::softmax(scores, 2), values).swap_dims(0, 1);
             x = norms[0].apply(output.apply(&blended.reshape([count, width])) + x);
             x = norms[1].apply(narrow.apply(&activation::gelu(widen.apply(&x))) + x);
         }

@@ -1,6 +1,6 @@
 //! Attention and the pointer in burn's own terms. Sequences are padded to the longest.
 
-use super::{PortableOp, indices, upload};
+use super::{PortableOp, indices, product, upload};
 use crate::matrix::Matrix;
 use crate::ops::*;
 use burn_tensor::{IndexingUpdateOp, Tensor, activation, backend::Backend};
@@ -26,7 +26,7 @@ impl PortableOp<4> for AdditiveAttention {
         let hidden = (padded(keys) + queries.unsqueeze_dim(1)).tanh();
         let scores = (hidden * scorer.unsqueeze_dim(0)).sum_dim(2).reshape([batch, length]);
         let weights = activation::softmax(scores + padding, 1).unsqueeze_dim::<3>(1);
-        weights.matmul(padded(values)).squeeze_dim(1)
+        product(weights, padded(values)).squeeze_dim(1)
     }
 }
 
@@ -38,12 +38,12 @@ impl Heads {
         upload(&Matrix::new(self.spans.len(), width, mask), device)
     }
 
-    /// Runs of queries whose spans start alike share one matrix product. `product` gets `[runs,
+    /// Runs of queries whose spans start alike share one matrix product. `multiply` gets `[runs,
     /// heads, queries or keys, columns of a head]` twice.
     fn batched<B: Backend>(
         &self,
         [queries, keys]: [Tensor<B, 2>; 2],
-        product: impl Fn(Tensor<B, 4>, Tensor<B, 4>) -> Tensor<B, 4>,
+        multiply: impl Fn(Tensor<B, 4>, Tensor<B, 4>) -> Tensor<B, 4>,
     ) -> Tensor<B, 2> {
         let runs: Vec<&[Span]> = self.spans.chunk_by(|a, b| a.start == b.start).collect();
         let (most, device) = (runs.iter().map(|run| run.len()).max().unwrap_or(1), keys.device());
@@ -56,7 +56,7 @@ impl Heads {
                 .swap_dims(1, 2)
         };
         let firsts = spans(runs.iter().map(|run| run.len())).into_iter().map(|run| run.start);
-        let result = product(
+        let result = multiply(
             padded(queries, firsts.collect(), most),
             padded(keys, runs.iter().map(|run| run[0].start).collect(), self.longest()),
         );
@@ -69,7 +69,7 @@ impl Heads {
 impl PortableOp<2> for Attend {
     fn portable<B: Backend>(&self, inputs: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
         let (scale, device) = (self.0.scale(inputs[1].dims()[1]), inputs[1].device());
-        let scores = self.0.batched(inputs, |queries, keys| queries.matmul(keys.swap_dims(2, 3)));
+        let scores = self.0.batched(inputs, |queries, keys| product(queries, keys.swap_dims(2, 3)));
         let scores = scores * scale + self.0.mask(0.0, -1e9, &device);
         let [rows, width] = scores.dims();
         activation::softmax(scores.reshape([rows * self.0.count, width / self.0.count]), 1)
@@ -80,7 +80,7 @@ impl PortableOp<2> for Attend {
 impl PortableOp<2> for Blend {
     fn portable<B: Backend>(&self, [weights, values]: [Tensor<B, 2>; 2]) -> Tensor<B, 2> {
         let weights = weights * self.0.mask(1.0, 0.0, &values.device());
-        self.0.batched([weights, values], Tensor::matmul)
+        self.0.batched([weights, values], product)
     }
 }
 

@@ -39,6 +39,21 @@ pub(crate) fn indices<B: Backend>(
     Tensor::from_ints(values.as_slice(), device)
 }
 
+/// The matrix product. CubeCL's autotuning takes one kernel for all sizes of a range, and its kernels
+/// for vectors panic at most of them. So a product with a vector, in it or in its gradients, is
+/// written out.
+pub(crate) fn product<B: Backend, const D: usize>(
+    left: Tensor<B, D>,
+    right: Tensor<B, D>,
+) -> Tensor<B, D> {
+    match (left.dims()[D - 2], left.dims()[D - 1], right.dims()[D - 1]) {
+        (_, 1, _) => left * right,
+        (1, ..) => (left.transpose() * right).sum_dim(D - 2),
+        (.., 1) => (left * right.transpose()).sum_dim(D - 1),
+        _ => left.matmul(right),
+    }
+}
+
 /// The values at these rows and columns, as one column.
 pub(crate) fn pick<B: Backend>(tensor: Tensor<B, 2>, cells: &[[usize; 2]]) -> Tensor<B, 2> {
     let [rows, width] = tensor.dims();
@@ -71,7 +86,7 @@ impl<B: Backend> Graph for Portable<B> {
     }
 
     fn linear(&self, x: &Self::Tensor, weight: &Self::Weight, sum: &Self::Tensor) -> Self::Tensor {
-        x.clone().matmul(weight.clone()) + sum.clone()
+        product(x.clone(), weight.clone()) + sum.clone()
     }
 }
 
@@ -133,5 +148,24 @@ impl<B: AutodiffBackend> Differentiable for Portable<B> {
         gradients: Vec<Option<Self::Value>>,
     ) {
         optimizer::update(update, slots, gradients);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_product_with_vectors_is_the_matrix_product() {
+        let tensor = |shape: [usize; 3]| {
+            let values = (0..shape.iter().product()).map(|at| (at * at % 7) as f32).collect();
+            let values = TensorData::new::<f32, _>(values, shape);
+            Tensor::<burn_ndarray::NdArray, 3>::from_data(values, &Default::default())
+        };
+        for [m, k, n] in (0..27).map(|at| [1 + at % 3, 1 + at / 3 % 3, 1 + at / 9]) {
+            let (left, right) = (tensor([2, m, k]), tensor([2, k, n]));
+            let ours = product(left.clone(), right.clone());
+            assert_eq!(ours.into_data(), left.matmul(right).into_data());
+        }
     }
 }
