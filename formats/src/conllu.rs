@@ -242,7 +242,8 @@ impl Reader<'_> {
     fn unit(&self, words: Vec<Word>, line: usize) -> Part {
         let Layout { form, misc, .. } = self.layout;
         let parts: Vec<&str> = words.iter().map(|word| &*word.cells[form]).collect();
-        let gold = match words.iter().any(|word| word.given.is_some()) {
+        let has_form = words.iter().any(|word| word.given.is_some());
+        let gold = match has_form {
             true => {
                 let first = words[0].given.as_deref().unwrap_or(parts[0]);
                 let rest = words[1..].iter().filter_map(|word| word.given.as_deref());
@@ -256,7 +257,7 @@ impl Reader<'_> {
         let cells = cells.filter(|cell| self.options.with_columns && cell.1 != "_");
         let unit = other_columns(cells, &self.names, [Some(form), Some(misc)]);
         let (unchanged, segment) = (source.clone(), self.metadata.clone());
-        let form = words.iter().any(|word| word.given.is_some()).then(|| gold.clone());
+        let form = has_form.then(|| gold.clone());
         let about = Described { unit, segment, is_kept: false, form };
         let fill = move |form: &str| {
             let mut item = (form != unchanged).then(|| key + &escape(&to_field(form)));

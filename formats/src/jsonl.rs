@@ -180,10 +180,11 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, Problem> {
     let units = record.get(UNITS, "a list of objects with `source`, or `start` and `end`")?;
     let mut units = units.map(|units| locate(&text, units)).transpose()?;
     let labelled = units.iter().flatten().filter(|unit| unit.gold.is_some()).count();
+    let has_forms = labelled > 0 || gold.is_some();
     // The units hold the forms of `normalized`, which another key may contradict.
     let is_other_key = fold(&target) != NORMALIZED;
     if options.purpose == Purpose::Normalize {
-        if labelled > 0 || gold.is_some() {
+        if has_forms {
             options.may_replace("normalized forms")?;
         }
     } else if is_other_key || units.as_ref().is_none_or(|units| labelled < units.len()) {
@@ -205,7 +206,6 @@ fn piece(line: Line, options: &ReadOptions) -> Result<Piece, Problem> {
     let others = others.filter(|key| record.raw(key).is_some_and(|it| !it.starts_with(['[', '{'])));
     let metadata = others.filter_map(|key| Some((key.clone(), scalar(key)?))).collect();
     let overwrite = options.overwrite || options.purpose != Purpose::Normalize;
-    let has_forms = labelled > 0 || gold.is_some();
     let echo = move |result: &Normalized, output: &mut dyn Write| {
         if result.is_skipped && has_forms {
             return write!(output, "{}{ending}", record.json);

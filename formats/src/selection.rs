@@ -27,8 +27,9 @@ pub fn select<'a>(mut pieces: Pieces<'a>, name: String, options: &ReadOptions) -
                 if let Some(names) = names.as_mut().filter(|names| names.len() < 20) {
                     names.extend(segment.metadata.iter().map(|entry| entry.0.clone()));
                 }
-                let copy = Normalized::skipped(&segment);
-                Ok(Piece::Deferred(Box::new(move |output| echo(&copy, output))))
+                Ok(Piece::Deferred(Box::new(move |output| {
+                    echo(&Normalized::skipped(&segment), output)
+                })))
             }
             Some(piece) => {
                 names.take_if(|_| matches!(piece, Ok(Piece::Segment(..)) | Err(_)));
